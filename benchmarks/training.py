@@ -11,11 +11,11 @@ import polars as pl
 from scipy.linalg import subspace_angles
 
 from lib.datasets import load_prices
+from lib.datasets.reading import read_prices
 from lib.metrics import total_r2
 from lib.models.base import Model
 from lib.models.cae import ConditionalAutoencoder
 from lib.models.ipca import IPCA
-from lib.reading import read_prices
 from lib.study import Settings, Split, make_splits
 from lib.universe import make_panel
 

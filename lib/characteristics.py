@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from .errors import InputError
-from .prices import PERIODS_PER_YEAR, Prices
+from ._support.errors import InputError
+from .datasets.prices import PERIODS_PER_YEAR, Prices
 
 TEXTBOOK = ("dollar_volume", "volatility", "reversal", "momentum", "mean_return")
 DEFAULT = ("dollar_volume", "volatility", "reversal", "momentum", "beta")

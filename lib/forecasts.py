@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .datasets.prices import PERIODS_PER_YEAR
 from .models.base import Model, combine
 from .panels import Panel
-from .prices import PERIODS_PER_YEAR
 
 
 def past_sum(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from .errors import InputError
+from ._support.errors import InputError
 
 FEWEST_DATES = 3
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from .errors import InputError
+from ._support.errors import InputError
 from .inference import bootstrap_means, middle_95
 from .models.base import Model, combine, reconstruct
 from .panels import Panel

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from .errors import InputError
+from ._support.errors import InputError
 
 Day = np.datetime64 | str
 

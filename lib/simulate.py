@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from .datasets.prices import PERIODS_PER_YEAR, Frequency
 from .models.base import Model
 from .panels import Panel
-from .prices import PERIODS_PER_YEAR, Frequency
 
 LoadingFunction = Callable[[np.ndarray], np.ndarray]  # rows × P characteristics to rows × K
 

@@ -10,14 +10,15 @@ from zipfile import BadZipFile
 import numpy as np
 import polars as pl
 
-from .errors import InputError
+from ._support.errors import InputError
+from ._support.safe_writes import write_files
+from .datasets.prices import PERIODS_PER_YEAR, Prices
 from .forecasts import forecast
 from .models.base import Model
 from .models.catalogue import make_model
-from .prices import PERIODS_PER_YEAR, Prices
-from .study import FEWEST_TRAINING_DATES, Study, forecast_table
+from .study import Study, forecast_table
+from .study.splits import FEWEST_TRAINING_DATES
 from .universe import make_panel
-from .writing import write_files
 
 FORMAT = 1
 MARK = "written by latentbook fit"  # a file that holds these words may be replaced
@@ -73,7 +74,7 @@ class Fitted:
         if prices.frequency != self.frequency:
             raise InputError(
                 f"The model was fitted on {self.frequency} data, and this is {prices.frequency}. "
-                "Fit a model to it with `latentbook fit`."
+                "Fit a model to it."
             )
         if swapped := set(self.own) ^ (set(self.characteristics) & set(prices.characteristics)):
             raise InputError(
@@ -83,7 +84,8 @@ class Fitted:
         if last < self.seen_until:
             raise InputError(
                 f"The data ends on {last}, and the model has seen dates up to {self.seen_until}, "
-                "so its forecast would use the future. Supply later data, or fit with --end."
+                "so its forecast would use the future. Supply later data, or fit to an "
+                "earlier `end`."
             )
 
     def to_bytes(self) -> bytes:
@@ -133,7 +135,7 @@ class Fitted:
             why = f": {error}" if isinstance(error, InputError) else ""
             raise InputError(
                 f"{file} holds no saved model that can be read{why}. "
-                "Make one with `latentbook fit --save`."
+                "Fit the models again, and save them."
             ) from None
 
 

@@ -7,10 +7,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from ._support.errors import InputError
 from .characteristics import BUILT_IN, DEFAULT, available, centred_rank, measure
-from .errors import InputError
+from .datasets.prices import PERIODS_PER_YEAR, Prices
 from .panels import Panel
-from .prices import PERIODS_PER_YEAR, Prices
 
 
 def make_panel(
@@ -89,7 +89,7 @@ def within(prices: Prices, start: date | str | None, end: date | str | None) -> 
         dates = prices.table["date"]
         raise InputError(
             f"No prices lie between the start and end dates: the data runs from {dates.min()!s} "
-            f"to {dates.max()!s}. Widen or drop --start and --end."
+            f"to {dates.max()!s}. Widen or drop `start` and `end`."
         )
     return replace(prices, table=table)
 
@@ -110,11 +110,11 @@ def too_thin(prices: Prices, stocks: int, fewest: int) -> InputError:
     if stocks < fewest:
         return InputError(
             f"Too few stocks: {stocks}, where {fewest - 2} characteristics need at least {fewest} "
-            "on a date. Supply more stocks (or raise --top), or choose fewer --characteristics."
+            "on a date. Supply more stocks (or raise `top`), or choose fewer `characteristics`."
         )
     return InputError(
         f"Too little history: a stock is eligible after a year ({year} dates), and none of the "
-        f"{dates} dates has {fewest} such stocks. Supply a longer history, or an earlier --start."
+        f"{dates} dates has {fewest} such stocks. Supply a longer history, or an earlier `start`."
     )
 
 
@@ -124,11 +124,11 @@ def check_distinct(ranked: pl.DataFrame, names: Sequence[str]) -> None:
         if not (ranked[name] != 0).any():
             raise InputError(
                 f"The characteristic {name!r} is constant across stocks on every date, so it "
-                "says nothing. Leave it out of --characteristics."
+                "says nothing. Leave it out of `characteristics`."
             )
         for other in names[:p]:
             if ranked[name].equals(ranked[other]):
                 raise InputError(
                     f"The characteristics {other!r} and {name!r} rank the stocks identically on "
-                    "every date. Leave one of the repeated pair out of --characteristics."
+                    "every date. Leave one of the repeated pair out of `characteristics`."
                 )

@@ -31,8 +31,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from lib.course.page import explore, quiz, review, say, table
-from lib.plots import show
+from lib import explore, quiz, review, say, show, table
 
 # %% [markdown]
 # ## How many numbers does a table hold?

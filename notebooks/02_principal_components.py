@@ -30,9 +30,8 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
-from lib.course.page import explore, quiz, review, source, table
-from lib.examples import running_example
-from lib.plots import show
+import lib
+from lib import explore, quiz, review, show, source, table
 
 # %% [markdown]
 # ## Can we recover what we never saw?
@@ -42,10 +41,10 @@ from lib.plots import show
 # answer. Our running example has 50 firms, three features and two factors.
 
 # %% tags=["remove-input"]
-source(running_example)
+source(lib.running_example)
 
 # %%
-X, F, B = running_example()
+X, F, B = lib.running_example()
 N, M = X.shape
 
 # %% [markdown]
@@ -210,7 +209,7 @@ print(recovery(X, F).round(5))
 
 # %% tags=["hide-input"]
 def draw_recovery(noise):
-    X, F, _ = running_example(noise)
+    X, F, _ = lib.running_example(noise)
     scores, correlations = PCA(n_components=2).fit_transform(X), recovery(X, F)
     figure, axes = plt.subplots(1, 2, figsize=(7, 3))
     for k, ax in enumerate(axes):
@@ -259,7 +258,7 @@ print("singular values of B:", np.linalg.svdvals(B).round(3))
 # %%
 covariance = B @ B.T + 0.1**2 * np.eye(M)
 ceiling = np.sqrt(np.diag(B.T @ np.linalg.solve(covariance, B)))
-noiseless, _, _ = running_example(noise=0)
+noiseless, _, _ = lib.running_example(noise=0)
 print(f"second factor, best linear estimator: {ceiling[1]:.3f}")
 print(f"second factor, PCA without noise:     {abs(recovery(noiseless, F)[1]):.4f}")
 
@@ -284,7 +283,7 @@ assert np.allclose(strength, [3.743, 0.061], atol=5e-4) and round(strength[0] / 
 assert np.allclose(np.linalg.eigvalsh(covariance)[::-1], np.append(strength, 0) ** 2 + 0.01)
 assert np.allclose(recovery(X, F), [0.99933, -0.47908], atol=5e-6)
 assert round(ceiling[1], 3) == 0.523 and round(abs(recovery(noiseless, F)[1]), 4) == 0.9995
-assert recovery(running_example(1)[0], F)[0] > 0.9
+assert recovery(lib.running_example(1)[0], F)[0] > 0.9
 assert B[:, 1] @ B[:, 0] / np.linalg.norm(B[:, 0]) > 0.8 * np.linalg.norm(B[:, 1])
 
 # %% [markdown]

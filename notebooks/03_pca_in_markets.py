@@ -31,9 +31,8 @@ import pandas as pd
 from scipy.linalg import subspace_angles
 from sklearn.decomposition import PCA
 
-from lib.course.page import quiz, review, table
-from lib.datasets import french_portfolios, treasury_yields
-from lib.plots import show
+import lib
+from lib import quiz, review, show, table
 
 # %% [markdown]
 # ## How many risks does a bond desk run?
@@ -48,7 +47,7 @@ from lib.plots import show
 # how each maturity responds to them.
 
 # %%
-yields = 100 * treasury_yields()  # in per cent
+yields = 100 * lib.treasury_yields()  # in per cent
 print(f"{len(yields)} months, {yields.index[0]:%B %Y} to {yields.index[-1]:%B %Y}")
 
 # %% tags=["hide-input"]
@@ -222,7 +221,7 @@ quiz("name-the-yield-move")
 # $$r_t = B f_t + \varepsilon_t. \tag{3.1}$$
 
 # %%
-french = 100 * french_portfolios()  # in per cent
+french = 100 * lib.french_portfolios()  # in per cent
 named = french[["MktRF", "SMB", "HML", "Mom"]]
 R = french.drop(columns=[*named, "RF"]).sub(french["RF"], axis=0)
 T, N = R.shape

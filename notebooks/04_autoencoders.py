@@ -34,11 +34,8 @@ from scipy.linalg import subspace_angles
 from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 
-from lib.course.page import quiz, review, source
-from lib.diagrams import Box, diagram
-from lib.examples import horseshoe
-from lib.models.autoencoder import Autoencoder, layers
-from lib.plots import show
+import lib
+from lib import quiz, review, show, source
 
 # %% [markdown]
 # ## What if the data lies on a curve?
@@ -48,7 +45,7 @@ from lib.plots import show
 # stylised version, in which the factor $f$ is a position on an arch.
 
 # %%
-train, f_train = horseshoe(300, seed=0)
+train, f_train = lib.horseshoe(300, seed=0)
 line = PCA(n_components=1).fit(train)
 
 # %% tags=["hide-input"]
@@ -79,16 +76,16 @@ show(
 
 # %% tags=["hide-input"]
 boxes = {
-    "x": Box("data $x$\n\n$M$\nnumbers", 0, height=2, width=1, colour="C7"),
-    "e": Box("encoder\n$e$", 1.5, height=0.9, width=1),
-    "f": Box("factors $f$\n$K$ numbers", 3.05, height=0.65, colour="C1"),
-    "d": Box("decoder\n$d$", 4.6, height=0.9, width=1),
-    "copy": Box("rebuilt $\\hat x$\n\n$M$\nnumbers", 6.1, height=2, width=1, colour="C7"),
-    "loss": Box("loss $\\Vert x - \\hat x \\Vert^2$", 3.05, -1.75, 1.6, 0.5, colour="C2"),
+    "x": lib.Box("data $x$\n\n$M$\nnumbers", 0, height=2, width=1, colour="C7"),
+    "e": lib.Box("encoder\n$e$", 1.5, height=0.9, width=1),
+    "f": lib.Box("factors $f$\n$K$ numbers", 3.05, height=0.65, colour="C1"),
+    "d": lib.Box("decoder\n$d$", 4.6, height=0.9, width=1),
+    "copy": lib.Box("rebuilt $\\hat x$\n\n$M$\nnumbers", 6.1, height=2, width=1, colour="C7"),
+    "loss": lib.Box("loss $\\Vert x - \\hat x \\Vert^2$", 3.05, -1.75, 1.6, 0.5, colour="C2"),
 }
 arrows = [("x", "e"), ("e", "f"), ("f", "d"), ("d", "copy"), ("x", "loss"), ("copy", "loss")]
 show(
-    diagram(boxes, arrows),
+    lib.diagram(boxes, arrows),
     "Five boxes in an hourglass: data, encoder, a small box of factors, decoder and rebuilt data. "
     "Arrows from the data and from the rebuilt data meet in a box for the loss.",
     caption="The data is its own target. The factors are never compared with anything: they become "
@@ -283,8 +280,8 @@ quiz("two-runs-agree-on")
 # same loss as our loop.
 
 # %% tags=["remove-input"]
-source(layers)
-source(Autoencoder.error)
+source(lib.models.autoencoder.layers)
+source(lib.Autoencoder.error)
 
 # %% [markdown]
 # Its `fit` improves on our loop in two ways. It uses **Adam** (Kingma and Ba, 2015), a form of
@@ -294,9 +291,9 @@ source(Autoencoder.error)
 # final score needs a third, the **test** sample, which is *held out* from every choice.
 
 # %%
-valid, _ = horseshoe(100, seed=1)
-test, f_test = horseshoe(300, seed=2)
-network = Autoencoder(features=2, factors=1, hidden=[16, 16])
+valid, _ = lib.horseshoe(100, seed=1)
+test, f_test = lib.horseshoe(300, seed=2)
+network = lib.Autoencoder(features=2, factors=1, hidden=[16, 16])
 network.fit(train, valid)
 rebuilt = {
     "PCA": line.inverse_transform(line.transform(test)),
@@ -404,8 +401,8 @@ print("degrees from v1 and v2:", np.round(misses, 2))
 # Predict the training error on the arch before you run it.
 
 # %% tags=["solution"]
-model = Autoencoder(features=2, factors=1, hidden=[16, 16])
-model.decoder = layers([1, 2])
+model = lib.Autoencoder(features=2, factors=1, hidden=[16, 16])
+model.decoder = lib.models.autoencoder.layers([1, 2])
 model.fit(train, train)
 half_bent = mean_error(train, model.decode(model.encode(train)))
 straight = mean_error(train, line.inverse_transform(line.transform(train)))
@@ -425,7 +422,7 @@ print(f"linear decoder {half_bent:.4f}, PCA {straight:.4f}")
 
 # %% tags=["solution"]
 few = train[:12]
-model = Autoencoder(features=2, factors=1, hidden=[64, 64])
+model = lib.Autoencoder(features=2, factors=1, hidden=[64, 64])
 model.fit(few, few, steps=2000, learning_rate=0.01)
 seen = mean_error(few, model.decode(model.encode(few)))
 unseen = mean_error(test, model.decode(model.encode(test)))
@@ -445,7 +442,7 @@ print(f"training error {seen:.4f}, test error {unseen:.4f}")
 # %% tags=["solution"]
 X_train, X_valid, X_test = np.split(X, [200, 300])
 pca = PCA(n_components=K).fit(X_train)
-model = Autoencoder(features=M, factors=K, hidden=[16, 16])
+model = lib.Autoencoder(features=M, factors=K, hidden=[16, 16])
 model.fit(X_train, X_valid)
 linear = mean_error(X_test, pca.inverse_transform(pca.transform(X_test)))
 flexible = mean_error(X_test, model.decode(model.encode(X_test)))

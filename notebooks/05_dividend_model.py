@@ -31,8 +31,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.decomposition import PCA
 
-from lib.course.page import quiz, review
-from lib.plots import show
+from lib import quiz, review, show
 
 # %% [markdown]
 # ## What are two linked firms worth?

@@ -31,12 +31,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from lib.characteristics import TEXTBOOK, available, measure, momentum
-from lib.course.page import quiz, review, say, source, table
-from lib.datasets import course_prices, load_prices
-from lib.plots import show
-from lib.study import Settings, make_splits
-from lib.universe import make_panel
+import lib
+from lib import quiz, review, say, show, source, table
 
 # %% [markdown]
 # ## What did we know, and when?
@@ -283,7 +279,7 @@ quiz("panel-rank")
 # returns, and `make_panel` does the rest.
 
 # %%
-small = make_panel(load_prices(toy), names, top=6)
+small = lib.make_panel(lib.load_prices(toy), names, top=6)
 ours, theirs = (frame.sort("date", "symbol") for frame in [by_hand, small.to_frame()])
 same = np.allclose(ours[*names, "ret"], theirs[*names, "ret"], equal_nan=True)
 print(small, "\nthe same as by hand:", same)
@@ -352,9 +348,9 @@ quiz("panel-tamed")
 # [Chapter 14](14_your_own_data.ipynb) shows how to make it yours.
 
 # %%
-prices = course_prices()
-panel = make_panel(prices)
-train, valid, test = make_splits(panel, Settings())[0]
+prices = lib.course_prices()
+panel = lib.make_panel(prices)
+train, valid, test = lib.make_splits(panel, lib.Settings())[0]
 print(panel, panel.names, sep="\n")
 
 # %% tags=["remove-input"]
@@ -387,7 +383,7 @@ table(
 # To see what ranking does, here is volatility on the training dates, before and after.
 
 # %% tags=["hide-input"]
-known = measure(prices, ["volatility"]).drop_nulls("volatility")
+known = lib.characteristics.measure(prices, ["volatility"]).drop_nulls("volatility")
 known = known.filter(pl.col("date") < train.dates[-1].item(), pl.len().over("date") > 3)
 quantiles = {f"q{q}": pl.col("volatility").quantile(q / 100) for q in (10, 50, 90)}
 band = known.group_by("date").agg(**quantiles).sort("date")
@@ -541,10 +537,10 @@ quiz("panel-short-cut")
 # the pair, so this experiment needs daily prices.)
 
 # %%
-daily = prices if prices.frequency == "daily" else load_prices("sample")
-textbook = [name for name in TEXTBOOK if name in available(daily)]
-twins = make_splits(make_panel(daily, textbook), Settings())[0].train
-single = make_panel(daily, textbook[:-1])  # without mean_return
+daily = prices if prices.frequency == "daily" else lib.load_prices("sample")
+textbook = [name for name in lib.TEXTBOOK if name in lib.characteristics.available(daily)]
+twins = lib.make_splits(lib.make_panel(daily, textbook), lib.Settings())[0].train
+single = lib.make_panel(daily, textbook[:-1])  # without mean_return
 single = single.between(until=twins.dates[-1])
 
 # %% tags=["hide-input"]
@@ -593,8 +589,8 @@ show(
 # chapter would make them differ?
 
 # %% tags=["solution"]
-early = load_prices(toy.filter(pl.col("date") <= days[409]))
-cut = make_panel(early, names, top=6, ahead=True)
+early = lib.load_prices(toy.filter(pl.col("date") <= days[409]))
+cut = lib.make_panel(early, names, top=6, ahead=True)
 then, now = cut[-1:], small.between(days[409], days[410])
 print("stocks:", *sorted(then.symbols[then.stock]))
 unchanged = then.to_frame().drop("ret").equals(now.to_frame().drop("ret"))
@@ -650,10 +646,12 @@ print(f"simulated {with_twin / without:.1f}, formula {formula:.1f}")
 # month?
 
 # %% tags=["remove-input"]
-source(momentum)
+source(lib.characteristics.momentum)
 
 # %% tags=["solution"]
-library = measure(load_prices(toy), ["momentum"]).filter(symbol="D")["momentum"][-1]
+library = lib.characteristics.measure(lib.load_prices(toy), ["momentum"]).filter(symbol="D")[
+    "momentum"
+][-1]
 price = toy.filter(symbol="D")["close"]
 direct = price[-1 - 21] / price[-1 - 252] - 1
 print(f"library {library:.4%}, from two prices {direct:.4%}")

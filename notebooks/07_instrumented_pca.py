@@ -33,16 +33,8 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import subspace_angles
 
-from lib.course.page import quiz, review, say, source, table
-from lib.datasets import course_prices
-from lib.metrics import held_out_r2, total_r2
-from lib.models.base import reconstruct
-from lib.models.ipca import IPCA, identify
-from lib.models.pca import PCA, Market
-from lib.plots import show
-from lib.simulate import simulate_market
-from lib.study import Settings, make_splits
-from lib.universe import make_panel
+import lib
+from lib import quiz, review, say, show, source, table
 
 # %% [markdown]
 # ## What if loadings move?
@@ -75,7 +67,7 @@ def true_loadings(z):
 
 
 design = {"characteristics": 4, "volatilities": (0.01, 0.005), "premia": (0, 0)}
-market = simulate_market(200, 1000, loadings=true_loadings, **design)
+market = lib.simulate_market(200, 1000, loadings=true_loadings, **design)
 
 # %% [markdown]
 # We learn from the first 750 days, and keep the other 250 for later.
@@ -284,11 +276,11 @@ assert np.abs(Gamma_hat[3]).max() < 0.05 * np.abs(Gamma_hat).max()
 # and the library's `identify` the rest.
 
 # %% tags=["remove-input"]
-source(identify)
+source(lib.models.ipca.identify)
 
 # %%
 orthonormal = np.linalg.qr(Gamma_hat).Q
-by_hand = identify(orthonormal, factor_step(ZZ, Zr, orthonormal))
+by_hand = lib.models.ipca.identify(orthonormal, factor_step(ZZ, Zr, orthonormal))
 
 # %% tags=["remove-input"]
 quiz("ipca-rotation")
@@ -302,7 +294,7 @@ quiz("ipca-rotation")
 # that date's returns. The models of this chapter have no choice to make, and ignore `valid`.
 
 # %%
-ipca = IPCA(n_factors=2).fit(past, future)
+ipca = lib.IPCA(n_factors=2).fit(past, future)
 print("the same as by hand:", np.allclose(ipca.gamma, by_hand, atol=1e-4))
 print("loadings", ipca.loadings(future).shape, "factors", ipca.factors(future).shape)
 
@@ -331,15 +323,15 @@ assert products[0, 0] > products[1, 1] and (ipca.factors(past).mean(axis=0) >= 0
 # rather than the loadings.
 
 # %%
-models = {"Market": Market(), "PCA": PCA(2), "IPCA": IPCA(2)}
+models = {"Market": lib.Market(), "PCA": lib.PCA(2), "IPCA": lib.IPCA(2)}
 scores = {}
 for name, model in models.items():
     model.fit(past, future)
-    totals = [total_r2(model, part) for part in (past, future)]
-    scores[name] = [*totals, held_out_r2(model, future)]
+    totals = [lib.total_r2(model, part) for part in (past, future)]
+    scores[name] = [*totals, lib.held_out_r2(model, future)]
 
 # %% tags=["remove-input"]
-truth = [total_r2(market.truth, past), total_r2(market.truth, future)]
+truth = [lib.total_r2(market.truth, past), lib.total_r2(market.truth, future)]
 columns = ["Training, total", "Later, total", "Later, held out"]
 table(
     pd.DataFrame.from_dict(scores | {"Truth": [*truth, truth[1]]}, "index", columns=columns),
@@ -370,16 +362,16 @@ quiz("ipca-not-forecast")
 # training dates and compare on the validation dates, which neither model has used.
 
 # %%
-panel = make_panel(course_prices())
-train, valid, _ = make_splits(panel, Settings())[0]
+panel = lib.make_panel(lib.course_prices())
+train, valid, _ = lib.make_splits(panel, lib.Settings())[0]
 sizes, fits, real = range(1, 5), {}, {}
-for name, kind in {"PCA": PCA, "IPCA": IPCA}.items():
+for name, kind in {"PCA": lib.PCA, "IPCA": lib.IPCA}.items():
     for K in sizes:
         fits[name, K] = model = kind(K).fit(train, valid)
-        real[name, K] = [total_r2(model, valid), held_out_r2(model, valid)]
+        real[name, K] = [lib.total_r2(model, valid), lib.held_out_r2(model, valid)]
 
 # %% tags=["hide-input"]
-baseline = [total_r2(Market(), valid), held_out_r2(Market(), valid)]
+baseline = [lib.total_r2(lib.Market(), valid), lib.held_out_r2(lib.Market(), valid)]
 curves = {name: np.array([real[name, K] for K in sizes]) for name in ("PCA", "IPCA")}
 highest, lowest = np.max(list(real.values())), np.min(list(real.values()))
 floor = max(min(lowest, 0) - 0.02, -0.25)
@@ -485,7 +477,7 @@ show(
 )
 
 # %% tags=["remove-input"]
-first, average = fits["IPCA", 3].factors(train)[:, 0], Market().factors(train)[:, 0]
+first, average = fits["IPCA", 3].factors(train)[:, 0], lib.Market().factors(train)[:, 0]
 likeness = f"{pd.Series(first).corr(pd.Series(average)):.2f}".replace("-", "−")
 say(
     f"The first factor leans most on `{instruments[largest[0]]}`, and its correlation with the "
@@ -547,9 +539,9 @@ print(f"largest angle with the leading singular vectors: {gap:.4f} degrees")
 
 # %% tags=["solution"]
 def errors(shape, seed):
-    draw = simulate_market(*shape, loadings=true_loadings, seed=seed, **design)
-    fit = IPCA(2).fit(draw.panel, draw.panel)
-    miss = reconstruct(fit, draw.panel) - reconstruct(draw.truth, draw.panel)
+    draw = lib.simulate_market(*shape, loadings=true_loadings, seed=seed, **design)
+    fit = lib.IPCA(2).fit(draw.panel, draw.panel)
+    miss = lib.reconstruct(fit, draw.panel) - lib.reconstruct(draw.truth, draw.panel)
     return np.degrees(subspace_angles(fit.gamma, Gamma_true)).max(), miss.std()
 
 
@@ -572,14 +564,14 @@ for (n, t), (angle, miss) in zip(shapes, typical, strict=True):
 # Does a fourth factor help? Mend the model without changing the estimator.
 
 # %% tags=["solution"]
-bent = simulate_market(200, 500, characteristics=3)
+bent = lib.simulate_market(200, 500, characteristics=3)
 plain = bent.panel
 with_square = np.column_stack([plain.z, plain.z[:, 1] ** 2])
 richer = replace(plain, z=with_square, names=(*plain.names, "square"))
 trials = {"K = 3": (plain, 3), "K = 4": (plain, 4), "K = 3, with z2²": (richer, 3)}
-mended = {"truth": total_r2(bent.truth, plain[400:])}
+mended = {"truth": lib.total_r2(bent.truth, plain[400:])}
 for name, (data, K) in trials.items():
-    mended[name] = held_out_r2(IPCA(K).fit(data[:400], data[400:]), data[400:])
+    mended[name] = lib.held_out_r2(lib.IPCA(K).fit(data[:400], data[400:]), data[400:])
 print(*(f"{name}: {value:.1%}" for name, value in mended.items()), sep="\n")
 
 # %% [markdown] tags=["solution"]

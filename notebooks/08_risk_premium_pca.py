@@ -31,16 +31,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from lib.course.page import explore, quiz, review, say, source, table
-from lib.datasets import course_prices, french_portfolios
-from lib.inference import hac_mean
-from lib.metrics import total_r2
-from lib.models.pca import PCA
-from lib.models.rppca import RPPCA, risk_premium_directions, tangency_weights
-from lib.plots import show
-from lib.portfolios import sharpe_interval, sharpe_ratio
-from lib.study import Settings, make_splits
-from lib.universe import make_panel
+import lib
+from lib import explore, quiz, review, say, show, source, table
 
 # %% [markdown]
 # ## Is the biggest risk the best paid?
@@ -51,7 +43,7 @@ from lib.universe import make_panel
 # about half for training, and a quarter each for validation and test.
 
 # %%
-french = 100 * french_portfolios()
+french = 100 * lib.french_portfolios()
 portfolios = french.drop(columns=["MktRF", "SMB", "HML", "Mom", "RF"])
 excess = portfolios.sub(french["RF"], axis=0)
 train, valid, test = (
@@ -158,10 +150,10 @@ def by_hand(R, K, gamma):
 # means, and takes an SVD.
 
 # %% tags=["remove-input"]
-source(risk_premium_directions)
+source(lib.risk_premium_directions)
 
 # %%
-library = {gamma: risk_premium_directions(train, 3, gamma) for gamma in (-1, 10)}
+library = {gamma: lib.risk_premium_directions(train, 3, gamma) for gamma in (-1, 10)}
 as_by_hand = np.allclose(abs(library[10]), abs(by_hand(train, 3, 10)))
 as_pca = np.allclose(abs(library[-1]), abs(directions[:, :3]))
 print(f"up to sign, γ = 10 is as by hand: {as_by_hand}, and γ = −1 is PCA: {as_pca}")
@@ -289,7 +281,7 @@ quiz("rppca-strength")
 
 # %% tags=["hide-input"]
 def draw_pricing(gamma):
-    W, mean = risk_premium_directions(train, 3, gamma), 12 * train.mean(axis=0)
+    W, mean = lib.risk_premium_directions(train, 3, gamma), 12 * train.mean(axis=0)
     figure, ax = plt.subplots(figsize=(5.6, 3.8))
     groups = {"industries": slice(12), "size and value": slice(12, 21)}
     for (name, rows), marker in zip(
@@ -338,12 +330,12 @@ assert (np.argsort(-abs(alphas))[:5] >= 12).all()
 # %%
 def evaluate(R, gamma, K=3):
     """Fit on `train`; return the pricing error and the tangency returns on R."""
-    W = risk_premium_directions(train, K, gamma)
-    return pricing_error(R, W), R @ W @ tangency_weights(train @ W)
+    W = lib.risk_premium_directions(train, K, gamma)
+    return pricing_error(R, W), R @ W @ lib.tangency_weights(train @ W)
 
 
 # %%
-validation = {gamma: sharpe_ratio(evaluate(valid, gamma)[1], 12) for gamma in gammas}
+validation = {gamma: lib.sharpe_ratio(evaluate(valid, gamma)[1], 12) for gamma in gammas}
 chosen = max(validation, key=validation.get)
 print("Sharpe ratios:", *(f"{ratio:.2f}" for ratio in validation.values()))
 print(f"of {gammas}, validation chose γ = {chosen}")
@@ -363,14 +355,14 @@ contenders = {
     f"RP-PCA, γ = {chosen}": rp_returns,
 }
 results = pd.DataFrame(
-    [[sharpe_ratio(r, 12), *sharpe_interval(r, 12)] for r in contenders.values()],
+    [[lib.sharpe_ratio(r, 12), *lib.sharpe_interval(r, 12)] for r in contenders.values()],
     index=list(contenders),
     columns=["Sharpe ratio", "95% from", "to"],
 ).assign(**{"Pricing error, % a year": [np.nan, pca_error, rp_error]})
 table(results, "The test dates, 2000 to 2017.", formats=dict.fromkeys(results, "{:.2f}"))
 
 # %% tags=["remove-input"]
-gain = hac_mean(np.sqrt(12) * (rp_returns / rp_returns.std() - pca_returns / pca_returns.std()))
+gain = lib.hac_mean(np.sqrt(12) * (rp_returns / rp_returns.std() - pca_returns / pca_returns.std()))
 finding = (
     "The interval includes zero, so 17 years do not settle which is better."
     if gain.low < 0 < gain.high
@@ -392,7 +384,7 @@ say(
 stretches = {"training": train, "validation": valid, "test": test}
 paths = {name: [evaluate(R, gamma) for gamma in gammas] for name, R in stretches.items()}
 errors = {name: [error for error, _ in path] for name, path in paths.items()}
-sharpes = {name: [sharpe_ratio(r, 12) for _, r in path] for name, path in paths.items()}
+sharpes = {name: [lib.sharpe_ratio(r, 12) for _, r in path] for name, path in paths.items()}
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.6))
 titles = ["Pricing error, % a year", "Sharpe ratio"]
 for ax, curves, title in zip(axes, [errors, sharpes], titles, strict=True):
@@ -419,8 +411,8 @@ show(
 assert errors["training"][-1] < 0.1 and min(errors["validation"] + errors["test"]) > 1
 for curve in sharpes.values():
     assert curve[4] - curve[0] > 0.7 * (max(curve) - curve[0]) > 0
-assert chosen == 100 and sharpe_ratio(evaluate(valid, 1e4)[1], 12) < validation[chosen] + 0.05
-assert sharpe_ratio(rp_returns, 12) < 0.75 * validation[chosen]
+assert chosen == 100 and lib.sharpe_ratio(evaluate(valid, 1e4)[1], 12) < validation[chosen] + 0.05
+assert lib.sharpe_ratio(rp_returns, 12) < 0.75 * validation[chosen]
 
 # %% [markdown]
 # The test Sharpe ratio is well below the validation one, and three cautions apply even to that. It
@@ -429,8 +421,8 @@ assert sharpe_ratio(rp_returns, 12) < 0.75 * validation[chosen]
 # years that we used for training and validation.
 
 # %% tags=["remove-input"]
-W = risk_premium_directions(train, 3, chosen)
-assert (W @ tangency_weights(train @ W))[excess.columns.get_loc("S1M1")] < 0
+W = lib.risk_premium_directions(train, 3, chosen)
+assert (W @ lib.tangency_weights(train @ W))[excess.columns.get_loc("S1M1")] < 0
 quiz("rppca-find-leak")
 
 # %% [markdown]
@@ -441,16 +433,17 @@ quiz("rppca-find-leak")
 # best Sharpe ratio on the validation panel. Like PCA it is static: a stock's loadings never change.
 
 # %%
-stocks = make_splits(make_panel(course_prices()), Settings())[0]
-model = RPPCA(n_factors=3).fit(stocks.train, stocks.valid)
+stocks = lib.make_splits(lib.make_panel(lib.course_prices()), lib.Settings())[0]
+model = lib.RPPCA(n_factors=3).fit(stocks.train, stocks.valid)
 print(f"of {model.gammas}, validation chose γ = {model.learned['gamma']}")
 
 # %% tags=["remove-input"]
-plain = PCA(n_factors=3).fit(stocks.train, stocks.valid)
+plain = lib.PCA(n_factors=3).fit(stocks.train, stocks.valid)
 year = stocks.train.periods_per_year
+weighted_r2, plain_r2 = (lib.total_r2(fit, stocks.valid) for fit in (model, plain))
 say(
-    f"Its total $R^2$ on the validation dates is {total_r2(model, stocks.valid):.1%}, and PCA's is "
-    f"{total_r2(plain, stocks.valid):.1%}. Expect little from the weight here. A single stock's "
+    f"Its total $R^2$ on the validation dates is {weighted_r2:.1%}, and PCA's is "
+    f"{plain_r2:.1%}. Expect little from the weight here. A single stock's "
     "mean is far noisier than a portfolio's, and it drifts as the firm changes. The panel's "
     "returns are also not in excess of the risk-free rate. And by (8.4), the weight multiplies a "
     "factor's strength "
@@ -484,7 +477,7 @@ say(
 # %% tags=["solution"]
 F = train @ directions[:, :3]
 rotated = F @ rng.standard_normal((3, 3))
-squared = [sharpe_ratio(G @ tangency_weights(G), 12) ** 2 for G in (F, rotated)]
+squared = [lib.sharpe_ratio(G @ lib.tangency_weights(G), 12) ** 2 for G in (F, rotated)]
 print(f"sum of the three: {rewards[:3].sum():.4f}")
 print(f"tangency: {squared[0]:.4f}, and rotated: {squared[1]:.4f}")
 
@@ -506,9 +499,9 @@ draws = []
 for _ in range(100):
     seen, fresh = rng.standard_normal((2, 400, 30))
     W = by_hand(seen, 1, 1000)
-    holdings = W @ tangency_weights(seen @ W)
+    holdings = W @ lib.tangency_weights(seen @ W)
     for R in (seen, fresh):
-        draws.append([pricing_error(R, W), sharpe_ratio(R @ holdings, 12)])
+        draws.append([pricing_error(R, W), lib.sharpe_ratio(R @ holdings, 12)])
 inside, outside = np.mean(draws[::2], axis=0), np.mean(draws[1::2], axis=0)
 print("in sample: error {:.2f}, Sharpe ratio {:.2f}".format(*inside))
 print("fresh:     error {:.2f}, Sharpe ratio {:z.2f}".format(*outside))
@@ -528,7 +521,7 @@ print("fresh:     error {:.2f}, Sharpe ratio {:z.2f}".format(*outside))
 by_size = pd.DataFrame(index=pd.RangeIndex(1, 9, name="K"))
 for name, gamma in {"PCA": -1, "RP-PCA": 10}.items():
     earned = [evaluate(valid, gamma, K)[1] for K in by_size.index]
-    by_size[name] = [sharpe_ratio(returns, 12) for returns in earned]
+    by_size[name] = [lib.sharpe_ratio(returns, 12) for returns in earned]
 table(by_size, "Validation Sharpe ratios.", dict.fromkeys(by_size, "{:.2f}"))
 
 # %% [markdown] tags=["solution"]

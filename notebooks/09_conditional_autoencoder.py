@@ -38,21 +38,8 @@ import polars as pl
 import torch
 from torch import nn
 
-from lib.charts import r2_chart
-from lib.course.page import quiz, review, say, source, table
-from lib.datasets import course_prices
-from lib.diagrams import Box, diagram
-from lib.metrics import held_out_r2, importance, r2, total_r2
-from lib.models.base import combine, reconstruct
-from lib.models.cae import ConditionalAutoencoder, ConditionalNetwork
-from lib.models.ipca import IPCA
-from lib.models.neural import Network
-from lib.models.trainer import optimiser
-from lib.plots import show
-from lib.simulate import simulate_market
-from lib.study import Settings, make_splits, run_study
-from lib.universe import make_panel
-from lib.verdicts import label
+import lib
+from lib import label, quiz, review, say, show, source, table
 
 # %% [markdown]
 # ## What if loadings bend?
@@ -75,9 +62,9 @@ def true_loadings(z):
     return np.column_stack([slope, bowl, step])
 
 
-market = simulate_market(loadings=true_loadings)
-train, valid, test = make_splits(market.panel, Settings())[0]
-ipca = IPCA(n_factors=3).fit(train, valid)
+market = lib.simulate_market(loadings=true_loadings)
+train, valid, test = lib.make_splits(market.panel, lib.Settings())[0]
+ipca = lib.IPCA(n_factors=3).fit(train, valid)
 
 # %% tags=["hide-input"]
 GRID = np.linspace(-1, 1, 101)
@@ -109,7 +96,7 @@ def three_curves(straight, members=()):
 
 
 straight = aligned(lambda z: z @ ipca.gamma[:-1] + ipca.gamma[-1])
-ceiling, linear_r2 = total_r2(market.truth, test), total_r2(ipca, test)
+ceiling, linear_r2 = lib.total_r2(market.truth, test), lib.total_r2(ipca, test)
 show(
     three_curves(straight),
     "Three panels show the true loadings: a rising line, a lopsided bowl and a step. IPCA's dashed "
@@ -134,19 +121,19 @@ show(
 
 # %% tags=["hide-input"]
 boxes = {
-    "z": Box("one stock's\ncharacteristics\n$z_{i,t-1}$", 0, 0.75, 1.35, 0.9, "C7"),
-    "g": Box("beta network $g$\nhidden layers, ReLU", 2.35, 0.75, 2.55, 0.9),
-    "beta": Box("$K$ loadings\n$\\beta_{i,t-1}$", 4.6, 0.75, 1.05, 0.75, "C1"),
-    "r": Box("all stocks'\nreturns $r_t$", 0, -0.75, 1.35, 0.9, "C7"),
-    "x": Box("managed\nportfolios\n$x_t$", 1.6, -0.75, 1.05, 0.9, "C7"),
-    "W": Box("factor\nnetwork\n$W'x_t$", 3.1, -0.75, 1.05, 0.9),
-    "f": Box("$K$ factors\n$f_t$", 4.6, -0.75, 1.05, 0.75, "C1"),
-    "fit": Box("rebuilt return\n$\\beta_{i,t-1}'\\, f_t$", 6.1, 0, 1.25, 0.8, "C2"),
+    "z": lib.Box("one stock's\ncharacteristics\n$z_{i,t-1}$", 0, 0.75, 1.35, 0.9, "C7"),
+    "g": lib.Box("beta network $g$\nhidden layers, ReLU", 2.35, 0.75, 2.55, 0.9),
+    "beta": lib.Box("$K$ loadings\n$\\beta_{i,t-1}$", 4.6, 0.75, 1.05, 0.75, "C1"),
+    "r": lib.Box("all stocks'\nreturns $r_t$", 0, -0.75, 1.35, 0.9, "C7"),
+    "x": lib.Box("managed\nportfolios\n$x_t$", 1.6, -0.75, 1.05, 0.9, "C7"),
+    "W": lib.Box("factor\nnetwork\n$W'x_t$", 3.1, -0.75, 1.05, 0.9),
+    "f": lib.Box("$K$ factors\n$f_t$", 4.6, -0.75, 1.05, 0.75, "C1"),
+    "fit": lib.Box("rebuilt return\n$\\beta_{i,t-1}'\\, f_t$", 6.1, 0, 1.25, 0.8, "C2"),
 }
 arrows = [("z", "g"), ("g", "beta"), ("beta", "fit")]
 arrows += [("r", "x"), ("x", "W"), ("W", "f"), ("f", "fit")]
 show(
-    diagram(boxes, arrows),
+    lib.diagram(boxes, arrows),
     "Two rows of boxes meet on the right. Above, one stock's characteristics pass through the beta "
     "network to become K loadings. Below, all stocks' returns become managed portfolios, and pass "
     "through the factor network to become K factors. Their dot product is the rebuilt return.",
@@ -273,7 +260,7 @@ def shuffled(n):
 def train_member(seed, epochs=200, patience=30):
     torch.manual_seed(seed)
     network, rows, held = CA1(), as_rows(train), as_rows(valid)
-    adam_step, n, curves = optimiser(network), len(rows[0]), []
+    adam_step, n, curves = lib.models.nn.optimiser(network), len(rows[0]), []
     for epoch in range(epochs):
         network.train()  # batch normalisation uses each batch's own mean and variance
         batches = ([part[b] for part in rows] for b in shuffled(n))
@@ -295,7 +282,7 @@ def train_member(seed, epochs=200, patience=30):
 # %%
 network, curves = train_member(seed=0, epochs=12)
 z, x = torch.tensor(test.z), torch.tensor(test.managed[test.day], dtype=torch.float32)
-by_hand = r2(test, network(z, x).detach().numpy())
+by_hand = lib.r2(test, network(z, x).detach().numpy())
 print(f"total R² on the test dates: by hand {by_hand:.1%}, IPCA {linear_r2:.1%}")
 
 # %% [markdown]
@@ -346,8 +333,8 @@ quiz("cae-curves")
 # default, because we shall inspect the curves closely, and a sharp corner is the last thing learnt.
 
 # %%
-model = ConditionalAutoencoder(n_factors=3, hidden=(32,), steps=1000).fit(train, valid)
-print(f"total R²: CA1 {total_r2(model, test):.1%}, the truth {ceiling:.1%}")
+model = lib.ConditionalAutoencoder(n_factors=3, hidden=(32,), steps=1000).fit(train, valid)
+print(f"total R²: CA1 {lib.total_r2(model, test):.1%}, the truth {ceiling:.1%}")
 
 # %% [markdown]
 # ### Why it is faster
@@ -373,8 +360,8 @@ print(f"total R²: CA1 {total_r2(model, test):.1%}, the truth {ceiling:.1%}")
 # members.
 
 # %% tags=["remove-input"]
-source(Network.forward)
-source(ConditionalNetwork.factors)
+source(lib.models.nn.Network.forward)
+source(lib.models.cae.ConditionalNetwork.factors)
 
 # %% [markdown]
 # With inputs that are already ranks, a network this small needs no batch normalisation, though
@@ -397,17 +384,17 @@ source(ConditionalNetwork.factors)
 # %%
 betas = model.member_loadings(test.z)  # rows × J × K
 factors = model.factors(test).reshape(-1, model.members, 3)  # dates × J × K
-fitted = [combine(test, betas[:, j], factors[:, j]) for j in range(model.members)]
+fitted = [lib.combine(test, betas[:, j], factors[:, j]) for j in range(model.members)]
 
-right = r2(test, np.mean(fitted, axis=0))
-wrong = r2(test, combine(test, betas.mean(axis=1), factors.mean(axis=1)))
+right = lib.r2(test, np.mean(fitted, axis=0))
+wrong = lib.r2(test, lib.combine(test, betas.mean(axis=1), factors.mean(axis=1)))
 
 # %% tags=["hide-input"]
 figure, (left, bars) = plt.subplots(1, 2, figsize=(7.5, 3.2), width_ratios=[1, 1.1])
 for j, style in enumerate(["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]):
     left.plot(GRID, model.member_loadings(along(1))[:, j, 0], linestyle=style)
 left.set(xlabel="$z_2$", title="Five members' first loading", xticks=[-1, 0, 1])
-scores = {f"Member {j + 1}": r2(test, values) for j, values in enumerate(fitted)}
+scores = {f"Member {j + 1}": lib.r2(test, values) for j, values in enumerate(fitted)}
 scores |= {"Mean prediction": right, "Mean β × mean f": wrong}
 drawn = bars.barh(list(scores), list(scores.values()), color=["C7"] * 5 + ["C0", "C1"])
 bars.bar_label(drawn, fmt="{:.1%}", padding=3)
@@ -432,8 +419,8 @@ show(
 # `model.factors` return, so an ensemble goes wherever a single model does.
 
 # %% tags=["remove-cell"]
-assert np.allclose(np.mean(fitted, axis=0), reconstruct(model, test), atol=1e-6)
-assert wrong < right - 0.05 and all(abs(r2(test, values) - right) < 0.01 for values in fitted)
+assert np.allclose(np.mean(fitted, axis=0), lib.reconstruct(model, test), atol=1e-6)
+assert wrong < right - 0.05 and all(abs(lib.r2(test, values) - right) < 0.01 for values in fitted)
 assert linear_r2 + 0.01 < right and abs(right - ceiling) < 0.01
 
 # %% tags=["remove-input"]
@@ -521,8 +508,8 @@ quiz("cae-bowl-correlation")
 # predictions alone, so it needs no $H$, and applies to the whole ensemble.
 
 # %%
-lost = pd.DataFrame({"CA1": importance(model, test)})
-lost["Truth"] = pd.Series(importance(market.truth, test))
+lost = pd.DataFrame({"CA1": lib.importance(model, test)})
+lost["Truth"] = pd.Series(lib.importance(market.truth, test))
 formats = dict.fromkeys(test.names, "{:.1%}")
 table(lost.T, "Total $R^2$ lost without each characteristic", formats)
 
@@ -552,10 +539,10 @@ assert captured[:, :2].min() > 0.97 and captured[:, 2].min() > 0.88
 # others. Here are both scores in a market of 20 stocks that has no factors at all.
 
 # %%
-noise = simulate_market(stocks=20, volatilities=(0, 0, 0)).panel
-noise_train, noise_valid, noise_test = make_splits(noise, Settings())[0]
-fooled = ConditionalAutoencoder(n_factors=3).fit(noise_train, noise_valid)
-total, held_out = total_r2(fooled, noise_test), held_out_r2(fooled, noise_test)
+noise = lib.simulate_market(stocks=20, volatilities=(0, 0, 0)).panel
+noise_train, noise_valid, noise_test = lib.make_splits(noise, lib.Settings())[0]
+fooled = lib.ConditionalAutoencoder(n_factors=3).fit(noise_train, noise_valid)
+total, held_out = lib.total_r2(fooled, noise_test), lib.held_out_r2(fooled, noise_test)
 print(f"K/N {3 / 20:.1%}, total R² {total:.1%}, held-out R² {held_out:.1%}")
 
 # %% [markdown]
@@ -577,10 +564,10 @@ quiz("cae-noise-floor")
 # CA0, on the course's prices. `run_study` splits the dates, fits each model and scores it.
 
 # %%
-panel = make_panel(course_prices())
+panel = lib.make_panel(lib.course_prices())
 K = min(3, len(panel.names))
-plan = Settings(models=["market", "pca", "ipca", "ca0", "ca1"], n_factors=K)
-study = run_study(panel, plan)
+plan = lib.Settings(models=["market", "pca", "ipca", "ca0", "ca1"], n_factors=K)
+study = lib.run_study(panel, plan)
 
 
 # %% tags=["hide-input"]
@@ -612,7 +599,7 @@ def compared(results):
 
 N = int(np.median(study.test.counts))
 show(
-    *r2_chart(study.table()),
+    *lib.r2_chart(study.table()),
     caption=f"Test dates from {study.test.dates[0]} to {study.test.dates[-1]}, with {N} stocks a "
     f"date and $K = {K}$. Pure noise would have a total $R^2$ of about {K / N:.1%}.",
 )
@@ -637,8 +624,8 @@ show(
 # as of 2021, so every firm in them is a survivor.
 
 # %% tags=["hide-input"]
-recorded = pl.read_csv("../figures/textbook.csv")
-show(*r2_chart(recorded), caption="Recorded results for 500 stocks and $K = 5$.")
+recorded = pl.read_csv("../figures/textbook.csv", glob=False)
+show(*lib.r2_chart(recorded), caption="Recorded results for 500 stocks and $K = 5$.")
 totals, ca1 = by_model(recorded).total_r2, by_model(recorded).loc["ca1"]
 networks = totals[totals.index.str.startswith("ca")]
 say(f"""
@@ -691,9 +678,9 @@ show(
 # models' reconstructions. Why do they not agree exactly?
 
 # %% tags=["solution"]
-ca0 = ConditionalAutoencoder(n_factors=3, hidden=()).fit(train, valid)
-agreement = np.corrcoef(reconstruct(ca0, test), reconstruct(ipca, test))[0, 1]
-print(f"total R²: CA0 {total_r2(ca0, test):.2%}, IPCA {linear_r2:.2%}")
+ca0 = lib.ConditionalAutoencoder(n_factors=3, hidden=()).fit(train, valid)
+agreement = np.corrcoef(lib.reconstruct(ca0, test), lib.reconstruct(ipca, test))[0, 1]
+print(f"total R²: CA0 {lib.total_r2(ca0, test):.2%}, IPCA {linear_r2:.2%}")
 print(f"correlation {agreement:.4f}")
 
 # %% [markdown] tags=["solution"]
@@ -707,10 +694,10 @@ print(f"correlation {agreement:.4f}")
 # and measure the importance of $z_2$. Before you run it, work out what that factor adds to $x_t$.
 
 # %% tags=["solution"]
-even = simulate_market()
-even_train, even_valid, even_test = make_splits(even.panel, Settings())[0]
-blind = ConditionalAutoencoder(n_factors=3).fit(even_train, even_valid)
-missed, there = (importance(m, even_test)["z2"] for m in (blind, even.truth))
+even = lib.simulate_market()
+even_train, even_valid, even_test = lib.make_splits(even.panel, lib.Settings())[0]
+blind = lib.ConditionalAutoencoder(n_factors=3).fit(even_train, even_valid)
+missed, there = (lib.importance(m, even_test)["z2"] for m in (blind, even.truth))
 print(f"importance of z2: CA1 {missed:z.1%}, the truth {there:.1%}")
 
 # %% [markdown] tags=["solution"]
@@ -737,7 +724,7 @@ print(f"importance of z2: CA1 {missed:z.1%}, the truth {there:.1%}")
 
 # %% tags=["solution"]
 known = np.isfinite(test.labels)
-average_member = np.mean([r2(test, values) for values in fitted])
+average_member = np.mean([lib.r2(test, values) for values in fitted])
 disagreement = np.var(fitted, axis=0)[known].sum() / np.sum(test.labels[known] ** 2)
 print(f"{average_member:.5f} + {disagreement:.5f} = {right:.5f}")
 
@@ -750,7 +737,7 @@ print(f"{average_member:.5f} + {disagreement:.5f} = {right:.5f}")
 # %% tags=["solution"]
 in_per_cent = [replace(p, returns=100 * p.returns) for p in (train, valid, test)]
 rescaled = replace(model).fit(*in_per_cent[:2])  # a fresh model, same settings
-print(f"fractions {right:.2%}, per cent {total_r2(rescaled, in_per_cent[2]):.2%}")
+print(f"fractions {right:.2%}, per cent {lib.total_r2(rescaled, in_per_cent[2]):.2%}")
 
 # %% [markdown] tags=["solution"]
 # The same weights give 100 times the factors and 10,000 times the squared error, while the penalty
@@ -758,10 +745,10 @@ print(f"fractions {right:.2%}, per cent {total_r2(rescaled, in_per_cent[2]):.2%}
 # or with monthly returns, means something else. The library rescales each date first.
 
 # %% tags=["remove-cell"]
-assert agreement > 0.99 and abs(total_r2(ca0, test) - linear_r2) < 0.005
+assert agreement > 0.99 and abs(lib.total_r2(ca0, test) - linear_r2) < 0.005
 assert missed < 0.2 * there and there > 0.03
 assert np.isclose(average_member + disagreement, right) and disagreement < 0.005
-assert abs(total_r2(rescaled, in_per_cent[2]) - right) < 0.002
+assert abs(lib.total_r2(rescaled, in_per_cent[2]) - right) < 0.002
 
 # %% [markdown]
 # ## Review

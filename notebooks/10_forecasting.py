@@ -36,20 +36,8 @@ from IPython.display import HTML
 from scipy.stats import spearmanr, ttest_1samp
 from statsmodels.regression.linear_model import OLS
 
-from lib import verdicts
-from lib.charts import forecast_chart, portfolio_chart
-from lib.course.page import quiz, review, say, table
-from lib.course.tables import table_html
-from lib.datasets import course_prices
-from lib.diagrams import Box, diagram
-from lib.forecasts import FORECASTERS, forecast
-from lib.inference import bootstrap_interval, hac_mean
-from lib.metrics import r2, rank_ic
-from lib.plots import show
-from lib.simulate import simulate_market
-from lib.study import Settings, run_study
-from lib.universe import make_panel
-from lib.verdicts import interval, label, signed
+import lib
+from lib import interval, label, quiz, review, say, show, signed, table
 
 # %% [markdown]
 # ## Explaining is not forecasting
@@ -62,9 +50,9 @@ from lib.verdicts import interval, label, signed
 # opens it up. The course's own stocks are survivors, which can flatter any forecast of them.
 
 # %%
-panel = make_panel(course_prices())
-plan = Settings(models=["ca1"], n_factors=3)
-study = run_study(panel, plan)
+panel = lib.make_panel(lib.course_prices())
+plan = lib.Settings(models=["ca1"], n_factors=3)
+study = lib.run_study(panel, plan)
 train, valid, test = study.splits[0]
 predictions = study.results["ca1"].predictions
 
@@ -80,9 +68,11 @@ figure, axes = plt.subplots(1, 2, sharex=True, sharey=True, figsize=(7.2, 3.7))
 for ax, colour, (title, values) in zip(axes, ["C0", "C1"], views.items(), strict=True):
     ax.axline((0, 0), slope=1, color="C7", linewidth=1)
     ax.scatter(100 * values[some], 100 * test.labels[some], s=6, alpha=0.35, color=colour, lw=0)
-    ax.set(title=f"{title}: R² {signed(r2(test, values), '.1%')}", xlabel="The model's return (%)")
+    ax.set(
+        title=f"{title}: R² {signed(lib.r2(test, values), '.1%')}", xlabel="The model's return (%)"
+    )
 axes[0].set(xlim=(-reach, reach), ylim=(-reach, reach), ylabel="Realised return (%)")
-explained, foreseen = (r2(test, values) for values in views.values())
+explained, foreseen = (lib.r2(test, values) for values in views.values())
 narrowing = np.std(predictions.fitted[some]) / np.std(predictions.forecasts["mean"][some])
 show(
     figure,
@@ -112,15 +102,15 @@ show(
 
 # %% tags=["hide-input"]
 boxes = {
-    "r": Box("returns\nup to $t$", 0, 0, 1.1, 0.8, "C7"),
-    "f": Box("1. factors\n$f_1, \\dots, f_t$", 1.8, 0, 1.4, 0.8),
-    "next": Box("2. their forecast\n$\\hat f_{t+1}$", 3.9, 0, 1.7, 0.8, "C1"),
-    "z": Box("characteristics\n$z_{i,t}$", 1.8, 1.1, 1.4, 0.8, "C7"),
-    "g": Box("loadings\n$g(z_{i,t})$", 3.9, 1.1, 1.7, 0.8),
-    "hat": Box("3. each stock's\nforecast $\\hat r_{i,t+1}$", 6.2, 0.55, 1.6, 0.8, "C2"),
+    "r": lib.Box("returns\nup to $t$", 0, 0, 1.1, 0.8, "C7"),
+    "f": lib.Box("1. factors\n$f_1, \\dots, f_t$", 1.8, 0, 1.4, 0.8),
+    "next": lib.Box("2. their forecast\n$\\hat f_{t+1}$", 3.9, 0, 1.7, 0.8, "C1"),
+    "z": lib.Box("characteristics\n$z_{i,t}$", 1.8, 1.1, 1.4, 0.8, "C7"),
+    "g": lib.Box("loadings\n$g(z_{i,t})$", 3.9, 1.1, 1.7, 0.8),
+    "hat": lib.Box("3. each stock's\nforecast $\\hat r_{i,t+1}$", 6.2, 0.55, 1.6, 0.8, "C2"),
 }
 show(
-    diagram(boxes, [("r", "f"), ("f", "next"), ("next", "hat"), ("z", "g"), ("g", "hat")]),
+    lib.diagram(boxes, [("r", "f"), ("f", "next"), ("next", "hat"), ("z", "g"), ("g", "hat")]),
     "Returns up to date t give the factors up to t, which give a forecast of the next factors. "
     "Characteristics at t give loadings. The two meet in each stock's forecast.",
     caption="Fit the factors, forecast them, and map the forecast through the loadings. Nothing "
@@ -155,7 +145,7 @@ factors = pd.DataFrame(np.vstack([model.factors(p) for p in (train, valid, test)
 expected = factors.expanding().mean().shift(1).to_numpy()[-len(test.dates) :]
 by_hand = (model.loadings(test) * expected[test.day]).sum(axis=1)
 
-forecasts = forecast(model, train, valid, test)
+forecasts = lib.forecast(model, train, valid, test)
 print("as the library:", np.allclose(by_hand, forecasts["mean"]))
 
 # %% tags=["remove-cell"]
@@ -175,7 +165,7 @@ quiz("forecast-find-leak")
 # %%
 f, betas = factors.to_numpy(), model.loadings(test[-1:])
 H = np.linalg.qr(np.random.default_rng(0).normal(size=(f.shape[1],) * 2)).Q
-for name, forecaster in FORECASTERS.items():
+for name, forecaster in lib.FORECASTERS.items():
     plain = betas @ forecaster(f)[-1]
     rotated = (betas @ H) @ forecaster(f @ np.linalg.inv(H).T)[-1]
     print(f"{name:5} unchanged by rotation: {np.allclose(plain, rotated)}")
@@ -185,7 +175,7 @@ for name, forecaster in FORECASTERS.items():
 # on all of them, would not be, at the price of $K^2$ slopes in place of $K$.
 
 # %% tags=["remove-cell"]
-for name, forecaster in FORECASTERS.items():
+for name, forecaster in lib.FORECASTERS.items():
     assert np.allclose(forecaster(f), forecaster(f @ H) @ H.T) == (name != "ar1")
 
 # %% [markdown]
@@ -218,7 +208,7 @@ for name, forecaster in FORECASTERS.items():
 
 # %%
 rows = test.to_frame().with_columns(forecast=forecasts["mean"], ret=test.labels)
-ics = rank_ic(test, forecasts["mean"])
+ics = lib.rank_ic(test, forecasts["mean"])
 dates, ics = test.dates[np.isfinite(ics)], ics[np.isfinite(ics)]
 
 first = rows.filter(date=dates[0].item()).drop_nans()
@@ -271,7 +261,7 @@ quiz("forecast-two-scores")
 T = len(ics)
 options = {"maxlags": int(4 * (T / 100) ** (2 / 9)), "use_correction": True}
 regression = OLS(ics, np.ones(T)).fit(cov_type="HAC", cov_kwds=options, use_t=True)
-estimate = hac_mean(ics)
+estimate = lib.hac_mean(ics)
 print("statsmodels: {:.4f} to {:.4f}".format(*regression.conf_int()[0]))
 print(f"library:     {estimate.low:.4f} to {estimate.high:.4f}, p = {estimate.p:.2g}")
 
@@ -282,7 +272,7 @@ print(f"library:     {estimate.low:.4f} to {estimate.high:.4f}, p = {estimate.p:
 # gives the intervals for the MSE ratio and for every $R^2$.
 
 # %%
-print("bootstrap:   {:.4f} to {:.4f}".format(*bootstrap_interval(ics)))
+print("bootstrap:   {:.4f} to {:.4f}".format(*lib.bootstrap_interval(ics)))
 
 # %% tags=["remove-cell"]
 assert np.allclose(regression.conf_int()[0], [estimate.low, estimate.high])
@@ -298,12 +288,12 @@ assert np.allclose(regression.conf_int()[0], [estimate.low, estimate.high])
 
 # %% tags=["hide-input"]
 show(
-    *forecast_chart(study.table()),
+    *lib.forecast_chart(study.table()),
     caption=f"CA1 from {test.dates[0]} to {test.dates[-1]}, with 95% intervals that take each test "
     "alone. Skill would lie left of 1 and right of 0.",
 )
-say(f"**Ranking.** {verdicts.forecast_verdict(study.table())}")
-say(f"**Error.** {verdicts.error_verdict(study.table())}")
+say(f"**Ranking.** {lib.verdicts.forecast_verdict(study.table())}")
+say(f"**Error.** {lib.verdicts.error_verdict(study.table())}")
 
 # %% tags=["remove-input"]
 quiz("forecast-holm")
@@ -315,10 +305,10 @@ quiz("forecast-holm")
 # members of the ensemble let us see.
 
 # %%
-members = [forecast(model.member(j), train, valid, test) for j in range(model.members)]
+members = [lib.forecast(model.member(j), train, valid, test) for j in range(model.members)]
 member_ics = {
-    name: [np.nanmean(rank_ic(test, made[name])) for made in [*members, forecasts]]
-    for name in FORECASTERS
+    name: [np.nanmean(lib.rank_ic(test, made[name])) for made in [*members, forecasts]]
+    for name in lib.FORECASTERS
 }
 
 # %% tags=["remove-input"]
@@ -345,7 +335,7 @@ say(f"""
 
 
 # %% tags=["hide-input"]
-textbook = pl.read_csv("../figures/textbook.csv")
+textbook = pl.read_csv("../figures/textbook.csv", glob=False)
 ours = textbook.filter(model="ca1")
 published = {"mean": (0.99968, -0.006), "ar1": (1.00034, 0.009), "ewma": (1.00183, 0.012)}
 side_by_side = {
@@ -363,12 +353,12 @@ table(
     formats={"MSE ratio, published": "{:.5f}", "MSE ratio, ours": "{:.5f}"},
 )
 show(
-    *forecast_chart(textbook),
+    *lib.forecast_chart(textbook),
     caption="Recorded results for every model in the same setting, with 95% intervals.",
 )
 say(f"""
     On these dates CA1 explains {ours["total_r2"][0]:.0%} of squared returns, and forecasts at best
-    {signed(ours["predictive_r2"].max(), ".2%")} of them. {verdicts.forecast_verdict(textbook)}
+    {signed(ours["predictive_r2"].max(), ".2%")} of them. {lib.verdicts.forecast_verdict(textbook)}
 """)
 
 # %% [markdown]
@@ -421,7 +411,7 @@ quiz("forecast-days-needed")
 # and no replication. We run it whatever the first view showed, and report both.
 
 # %%
-refitted = run_study(panel, replace(plan, refit=True))
+refitted = lib.run_study(panel, replace(plan, refit=True))
 scores = refitted.results["ca1"].forecasters
 
 # %% tags=["hide-input"]
@@ -440,7 +430,7 @@ show(
     f"stretches run end to end from {test.dates[0]} to {test.dates[-1]}.",
     caption="Every test date is forecast once, by a fit that had seen only earlier dates.",
 )
-say(verdicts.forecast_verdict(refitted.table()))
+say(lib.verdicts.forecast_verdict(refitted.table()))
 
 # %% [markdown]
 # ### A long-short portfolio
@@ -478,7 +468,7 @@ def unbroken(text):
 
 SHARPE = {"Sharpe ratio": ("sharpe", ".2f"), "After costs": ("net_sharpe", ".2f")}
 show(
-    *portfolio_chart(test.dates, {name: score.portfolio for name, score in scores.items()}),
+    *lib.portfolio_chart(test.dates, {name: score.portfolio for name, score in scores.items()}),
     caption="CA1, refitted yearly. The gap between the panels is the cost of trading.",
 )
 turnover = refitted.table()["turnover"].to_numpy()
@@ -489,7 +479,7 @@ table(
 )
 bills = 0.001 * panel.periods_per_year * turnover
 say(f"""
-    {verdicts.trading_verdict(refitted.table())}
+    {lib.verdicts.trading_verdict(refitted.table())}
 
     A forecast pays for every change of mind. Costs take {bills[0]:.0%} a year from the mean's
     portfolio, {bills[1]:.0%} from the AR(1)'s and {bills[2]:.0%} from the EWMA's.
@@ -504,7 +494,7 @@ say(f"""
 # **recorded**, and `latentbook record league` makes them again.
 
 # %% tags=["remove-input"]
-league = pl.read_csv("../figures/league.csv", infer_schema_length=None)
+league = pl.read_csv("../figures/league.csv", glob=False, infer_schema_length=None)
 SURVIVORS = "Recorded, on the S&P 500's members of 2021: survivors only."
 say(f"""
     The test runs from {league["first"][0]} to {league["last"][0]}. There are
@@ -571,7 +561,7 @@ show(
 static = pl.col("model").is_in(["market", "pca", "rppca"])
 tops = [fits.filter(kind)["held_out_r2"].max() for kind in (static, pl.col("model") == "ipca")]
 say(f"""
-    {verdicts.explanation_verdict(league)}
+    {lib.verdicts.explanation_verdict(league)}
 
     At their best $K$, the static models reach {tops[0]:.1%} on held-out
     stocks, IPCA {tops[1]:.1%} and the networks
@@ -584,10 +574,10 @@ say(f"""
 # ### Who forecasts best?
 
 # %% tags=["hide-input"]
-tests = verdicts.tested(league)
+tests = lib.verdicts.tested(league)
 limit = 1.4 * tests["ic"].abs().max()
 figure, axes = plt.subplots(1, 3, sharey=True, figsize=(7.6, 3.5))
-for ax, name in zip(axes, FORECASTERS, strict=True):
+for ax, name in zip(axes, lib.FORECASTERS, strict=True):
     grid(ax, tests.filter(forecaster=name), "ic", ".1f", cmap="RdBu", vmin=-limit, vmax=limit)
     ax.set_title(f"{label(name)}: IC × 100")
 alone, together = ((tests[p] < 0.05).sum() for p in ("p", "holm_p"))
@@ -600,11 +590,11 @@ show(
 )
 top = tests.sort("ic").row(-1, named=True)
 say(f"""
-    **Ranking.** {verdicts.forecast_verdict(league)}
+    **Ranking.** {lib.verdicts.forecast_verdict(league)}
 
-    **Error.** {verdicts.error_verdict(league)}
+    **Error.** {lib.verdicts.error_verdict(league)}
 
-    **Trading.** {verdicts.trading_verdict(league)}
+    **Trading.** {lib.verdicts.trading_verdict(league)}
 
     The forecast with the largest IC trades {top["turnover"]:.1f} dollars a day, and costs take its
     Sharpe ratio from {signed(top["sharpe"], ".2f")} to {signed(top["net_sharpe"], ".2f")}. It is
@@ -636,7 +626,9 @@ table(
 # Every row of the league is also in the file `figures/league.csv`.
 
 # %% tags=["remove-input"]
-full = table_html(readable(league, FIT | RANKING), f"Every model, $K$ and forecaster. {SURVIVORS}")
+full = lib.table_html(
+    readable(league, FIT | RANKING), f"Every model, $K$ and forecaster. {SURVIVORS}"
+)
 HTML(f'<details class="folded-code"><summary>The full league table</summary>{full}</details>')
 
 # %% [markdown]
@@ -662,8 +654,8 @@ HTML(f'<details class="folded-code"><summary>The full league table</summary>{ful
 
 # %% tags=["solution"]
 for premium in 0, 0.001:
-    market = simulate_market(100, 2500, premia=(0, 0, premium)).panel
-    score = run_study(market, Settings(["ipca"])).results["ipca"].forecasters["mean"]
+    market = lib.simulate_market(100, 2500, premia=(0, 0, premium)).panel
+    score = lib.run_study(market, lib.Settings(["ipca"])).results["ipca"].forecasters["mean"]
     ic, ratio = score.ic, score.mse_ratio
     print(f"{premium:.1%}: IC {ic.low:.3f} to {ic.high:.3f}, MSE ratio {ratio:.4f}")
 
@@ -682,7 +674,7 @@ assert ic.low > 0 and 0.99 < ratio < 1
 # %% tags=["solution"]
 for scale in 0.1, 1, 10:
     louder = scale * forecasts["ewma"]
-    ratio, ic = 1 - r2(test, louder), np.nanmean(rank_ic(test, louder))
+    ratio, ic = 1 - lib.r2(test, louder), np.nanmean(lib.rank_ic(test, louder))
     print(f"scale {scale:4}: MSE ratio {ratio:.4f}, IC {ic:.4f}")
 
 # %% [markdown] tags=["solution"]
@@ -719,7 +711,7 @@ for name, score in scores.items():
 noise = np.random.default_rng(0).normal(size=(1000, 504))
 histories = [np.convolve(row, np.ones(5), "valid") for row in noise]
 plain = np.mean(ttest_1samp(histories, 0, axis=1).pvalue < 0.05)
-robust = np.mean([hac_mean(h).p < 0.05 for h in histories])
+robust = np.mean([lib.hac_mean(h).p < 0.05 for h in histories])
 print(f"false alarms: plain {plain:.0%}, HAC {robust:.0%}")
 
 # %% [markdown] tags=["solution"]

@@ -31,19 +31,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from lib.calibration import rejection_rates
-from lib.course.page import quiz, review, say, source, table
-from lib.metrics import held_out_r2, total_r2
-from lib.models.base import reconstruct
-from lib.models.cae import ConditionalAutoencoder
-from lib.models.ipca import IPCA
-from lib.models.projected import ProjectedAutoencoder, ProjectedNetwork
-from lib.montecarlo import monte_carlo, summarise
-from lib.plots import show
-from lib.published import TABLE_SIX, table_six
-from lib.recordings import other_loadings
-from lib.simulate import nonlinear_loadings, simulate_paper
-from lib.verdicts import label, listed, signed
+import lib
+from lib import label, listed, quiz, review, say, show, signed, source, table
 
 # %% [markdown]
 # ## Is it the model, or the market?
@@ -74,7 +63,7 @@ from lib.verdicts import label, listed, signed
 # reproduces the paper's figures.
 
 # %%
-market = simulate_paper(nonlinear_loadings, seed=0)
+market = lib.simulate_paper(lib.nonlinear_loadings, seed=0)
 train, valid, test = market.panel[:60], market.panel[60:120], market.panel[120:]
 
 # %% [markdown]
@@ -121,8 +110,8 @@ quiz("truth-ceiling")
 # the true model's on the same market. The luck of the draw largely cancels in a gap.
 
 # %%
-runs = monte_carlo("nonlinear", ["pca", "ipca", "ca1"], n_factors=3, repetitions=3)
-live = summarise(runs)
+runs = lib.monte_carlo("nonlinear", ["pca", "ipca", "ca1"], n_factors=3, repetitions=3)
+live = lib.summarise(runs)
 
 # %% tags=["hide-input"]
 SCORES = {
@@ -218,14 +207,14 @@ quiz("truth-invisible-loadings")
 recorded = pd.read_csv("../figures/montecarlo.csv").set_index(["design", "n_factors", "model"])
 recorded = recorded.sort_index()
 at_three = recorded.xs(3, level="n_factors")
-published = list(TABLE_SIX["linear"])
+published = list(lib.TABLE_SIX["linear"])
 networks = [model for model in published if model.startswith("ca")]
 
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.7), sharex=True, sharey=True)
-for ax, design in zip(axes, TABLE_SIX, strict=True):
+for ax, design in zip(axes, lib.TABLE_SIX, strict=True):
     ours = 100 * at_three.loc[design]
     places = np.arange(len(published))
-    paper = [TABLE_SIX[design][model][0] for model in published]
+    paper = [lib.TABLE_SIX[design][model][0] for model in published]
     ax.barh(places, paper, color="0.85", height=0.7, label="The paper")
     series = [(published, "o", "Ours"), ([f"{n}_fed" for n in networks], "D", "Ours, fed")]
     for (models, marker, name), shift in zip(series, (-0.13, 0.13), strict=True):
@@ -249,10 +238,10 @@ show(
 
 # %% tags=["hide-input"]
 order = ["truth", "pca", "ipca", *networks, *(f"{n}_fed" for n in networks)]
-for design in TABLE_SIX:
+for design in lib.TABLE_SIX:
     rows = at_three.loc[design].loc[order]
     ours = scores_table(rows)
-    paper = [table_six(design, model) for model in order]
+    paper = [lib.table_six(design, model) for model in order]
     columns = {
         "Markets": rows.repetitions.to_numpy(),
         "Total": ours.Total,
@@ -278,7 +267,7 @@ for design in TABLE_SIX:
 def excess(design, model, score="total_r2"):
     """Our mean less the paper's, in points and in standard errors."""
     row = at_three.loc[design, model]
-    difference = row[score] - table_six(design, model)[score == "predictive_r2"]
+    difference = row[score] - lib.table_six(design, model)[score == "predictive_r2"]
     return 100 * difference, difference / row[score + "_se"] / np.sqrt(1 + row.repetitions / 100)
 
 
@@ -293,16 +282,16 @@ def span(rows, suffix=""):
 
 
 def distance(suffix):
-    return np.mean([abs(excess(d, model + suffix)[0]) for d in TABLE_SIX for model in networks])
+    return np.mean([abs(excess(d, model + suffix)[0]) for d in lib.TABLE_SIX for model in networks])
 
 
 def depth(design):
-    paper, fed = TABLE_SIX[design], at_three.loc[design].total_r2
+    paper, fed = lib.TABLE_SIX[design], at_three.loc[design].total_r2
     return paper["ca3"][0] - paper["ca1"][0], 100 * (fed["ca3_fed"] - fed["ca1_fed"])
 
 
 same_markets = recorded.xs((1, "truth"), level=["n_factors", "model"])  # as the networks met
-cells = [(design, model) for design in TABLE_SIX for model in order[1:]]
+cells = [(design, model) for design in lib.TABLE_SIX for model in order[1:]]
 apart = [f"{name_of(m)} ({d})" for d, m in cells if abs(excess(d, m, "predictive_r2")[1]) > 2]
 say(f"""
     **PCA and IPCA** leave little to an implementer's choice, so they test whether we have built the
@@ -371,7 +360,7 @@ quiz("truth-standard-error")
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.5), sharey=True)
 styles = {"pca": "C7v:", "ipca": "C2s--", "ca1": "C0o-", "ca1_fed": "C1D-."}
-for ax, design in zip(axes, TABLE_SIX, strict=True):
+for ax, design in zip(axes, lib.TABLE_SIX, strict=True):
     for model, style in styles.items():
         rows = 100 * recorded.loc[design].xs(model, level="model")
         ax.errorbar(rows.index, rows.gap, 2 * rows.gap_se, fmt=style, label=name_of(model))
@@ -424,7 +413,7 @@ assert held_gap[3] > held_gap[6] and closest < -10 and unfed.ca1.idxmax() == 2
 # only weights to learn are those of $g$, and PyTorch differentiates through the regression.
 
 # %% tags=["remove-input"]
-source(ProjectedNetwork.factors)
+source(lib.models.projected.ProjectedNetwork.factors)
 
 # %% [markdown]
 # One problem remains. With 47 decoys and 60 months, a network spends much of its freedom on noise.
@@ -437,8 +426,8 @@ source(ProjectedNetwork.factors)
 # 3. **Refit.** Train the ensemble afresh on that set.
 
 # %%
-projected = ProjectedAutoencoder(n_factors=3).fit(train, valid)
-ca1 = ConditionalAutoencoder(n_factors=3).fit(train, valid)
+projected = lib.ProjectedAutoencoder(n_factors=3).fit(train, valid)
+ca1 = lib.ConditionalAutoencoder(n_factors=3).fit(train, valid)
 kept = projected.learned["betas.0.weight"].any(axis=(0, 1))
 print("kept:", *np.array(train.names)[kept])
 
@@ -449,7 +438,7 @@ print("kept:", *np.array(train.names)[kept])
 member, month = projected.member(0), test[:1]
 betas = member.loadings(month)
 by_hand = betas @ np.linalg.lstsq(betas, month.tamed)[0]
-agreement = np.corrcoef(by_hand, reconstruct(member, month))[0, 1]
+agreement = np.corrcoef(by_hand, lib.reconstruct(member, month))[0, 1]
 print(f"correlation with the library: {agreement:.4f}")
 
 # %% tags=["hide-input"]
@@ -457,7 +446,7 @@ grid = np.linspace(-1, 1, 41)
 z = np.zeros((len(grid) ** 2, len(train.names)))
 z[:, 0], z[:, 1] = (axis.ravel() for axis in np.meshgrid(grid, grid))
 target = market.truth.loadings(test)[:, 1]
-surfaces, found = {"Truth": nonlinear_loadings(z)[:, 1]}, {}
+surfaces, found = {"Truth": lib.nonlinear_loadings(z)[:, 1]}, {}
 for name, model in {"CA1": ca1, "Projected": projected}.items():
     learnt = model.member_loadings(test.z)[:, 0]
     mix = np.linalg.lstsq(learnt, target)[0]
@@ -470,7 +459,7 @@ for ax, (name, surface), model in zip(axes, surfaces.items(), models, strict=Tru
     levels = np.linspace(-2.1, 2.1, 22)
     heights = surface.reshape(len(grid), -1).clip(-2, 2)
     image = ax.contourf(grid, grid, heights, levels, cmap="RdBu_r")
-    ax.set(title=f"{name}: $R^2$ {total_r2(model, test):.1%}", xlabel="$z_1$", aspect="equal")
+    ax.set(title=f"{name}: $R^2$ {lib.total_r2(model, test):.1%}", xlabel="$z_1$", aspect="equal")
     ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
 axes[0].set_ylabel("$z_2$")
 figure.colorbar(image, ax=axes, label="Loading on factor 2", ticks=[-2, 0, 2], shrink=0.85)
@@ -497,13 +486,13 @@ assert kept[:3].all() and found["CA1"] < 0.15 and found["Projected"] > 0.85
 # design, with six active characteristics and other functions.
 
 # %% tags=["remove-input"]
-source(other_loadings)
+source(lib.other_loadings)
 
 # %% tags=["hide-input"]
-contest = [(d, m) for d in (*TABLE_SIX, "other") for m in ("truth", "ipca", "ca1", "projected")]
+contest = [(d, m) for d in (*lib.TABLE_SIX, "other") for m in ("truth", "ipca", "ca1", "projected")]
 blocks = {
     design.capitalize(): scores_table(at_three.loc[contest].loc[design])
-    for design in (*TABLE_SIX, "other")
+    for design in (*lib.TABLE_SIX, "other")
 }
 table(
     pd.concat(blocks, names=["Design", "Model"]),
@@ -511,7 +500,7 @@ table(
     "of markets, so compare gaps.",
 )
 ours, other = nonlinear.loc["projected"], at_three.loc["other"]
-paper_best, paper_forecast = np.max(list(TABLE_SIX["nonlinear"].values()), axis=0)
+paper_best, paper_forecast = np.max(list(lib.TABLE_SIX["nonlinear"].values()), axis=0)
 gaps = 100 * at_three.gap.xs("projected", level="model")
 say(f"""
     In the nonlinear design the projected autoencoder scores {100 * ours.total_r2:.1f}, against the
@@ -566,7 +555,7 @@ quiz("truth-not-mechanical")
 
 # %%
 for premium in (0, 0.001):
-    rate = rejection_rates(premium, days=[250], markets=20).row(0, named=True)
+    rate = lib.rejection_rates(premium, days=[250], markets=20).row(0, named=True)
     ic, rejected = rate["ic"], rate["rejected"]
     print(f"daily premium {premium:.1%}: mean IC {ic:.3f}, rejected {rejected:.0%}")
 
@@ -654,10 +643,10 @@ quiz("truth-size-error")
 # %% tags=["solution"]
 gains = []
 for seed in range(5):
-    panel = simulate_paper(nonlinear_loadings, seed).panel
+    panel = lib.simulate_paper(lib.nonlinear_loadings, seed).panel
     past, future = panel[:120], panel[120:]
-    fits = [IPCA(3, constant=c).fit(past, past) for c in (True, False)]
-    gains.append(held_out_r2(fits[0], future) - held_out_r2(fits[1], future))
+    fits = [lib.IPCA(3, constant=c).fit(past, past) for c in (True, False)]
+    gains.append(lib.held_out_r2(fits[0], future) - lib.held_out_r2(fits[1], future))
 print(f"predicted {5 / 9 * shares[0]:.1%}, measured {np.mean(gains):.1%}")
 
 # %% [markdown] tags=["solution"]
@@ -671,7 +660,7 @@ print(f"predicted {5 / 9 * shares[0]:.1%}, measured {np.mean(gains):.1%}")
 # that of its gap. How many unpaired markets would give the gap's precision?
 
 # %% tags=["solution"]
-row = summarise(monte_carlo("linear", ["ipca"], repetitions=10)).row(1, named=True)
+row = lib.summarise(lib.monte_carlo("linear", ["ipca"], repetitions=10)).row(1, named=True)
 ratio = row["total_r2_se"] / row["gap_se"]
 print(f"standard errors {row['total_r2_se']:.2%} and {row['gap_se']:.2%}")
 print(f"unpaired markets needed: {10 * ratio**2:,.0f}")
@@ -692,7 +681,7 @@ def my_loadings(z):
     return np.column_stack([z[:, 0] ** 3, np.cos(np.pi * z[:, 1]), z[:, 2]])
 
 
-mine = summarise(monte_carlo(my_loadings, ["ipca"], repetitions=5))
+mine = lib.summarise(lib.monte_carlo(my_loadings, ["ipca"], repetitions=5))
 truth_r2, ipca_r2 = mine["held_out_r2"]
 predicted = (3 / 25 + 0 + 1 / 3) / (1 / 7 + 1 / 2 + 1 / 3)
 print(f"predicted {predicted:.0%}, measured {ipca_r2 / truth_r2:.0%}")

@@ -31,10 +31,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from lib.course.page import quiz, review, say, table
-from lib.forecasts import lagged
-from lib.inference import hac_mean, holm
-from lib.plots import show
+import lib
+from lib import quiz, review, say, show, table
 
 # %% [markdown]
 # ## How much can we earn from nothing?
@@ -84,7 +82,7 @@ def earn(holdings, R):
 
 
 def judge(monthly):
-    estimate = hac_mean(monthly)
+    estimate = lib.hac_mean(monthly)
     return {"annual": 1200 * estimate.mean, "p": estimate.p}  # per cent a year
 
 
@@ -156,7 +154,7 @@ def largest_on_average(R):  # wrong
 
 
 def largest_last_month(R):
-    return top(lagged(size(R), 1), 50)  # `lagged` moves rows down, and starts with 1
+    return top(lib.lagged(size(R), 1), 50)  # `lagged` moves rows down, and starts with 1
 
 
 # %% tags=["hide-input"]
@@ -204,7 +202,7 @@ report(
 
 # %%
 def listed(R):
-    alive = lagged(np.minimum.accumulate(size(R)), 1) > 0.1
+    alive = lib.lagged(np.minimum.accumulate(size(R)), 1) > 0.1
     return alive / alive.sum(axis=1, keepdims=True)
 
 
@@ -263,7 +261,7 @@ def same_month(R):  # wrong
 
 
 def month_before(R):
-    return long_short(lagged(past_year(R), 0))
+    return long_short(lib.lagged(past_year(R), 0))
 
 
 experiment("No lag", backtest(same_month), backtest(month_before))
@@ -562,14 +560,14 @@ print("survivors {:+.1f}% a year, all listed {:+.1f}%".format(*np.mean(premia, 0
 # %%
 def value(R):
     level = np.log(size(R))
-    return long_short(lagged(level.mean(axis=0) - level, 0))
+    return long_short(lib.lagged(level.mean(axis=0) - level, 0))
 
 
 # %% tags=["solution"]
 def mended(R):
     level = np.log(size(R))
     usual = np.cumsum(level, axis=0) / np.arange(1, len(R) + 1)[:, None]
-    return long_short(lagged(usual - level, 0))
+    return long_short(lib.lagged(usual - level, 0))
 
 
 profits = {}
@@ -595,7 +593,7 @@ for rule in (value, mended):
 windows = (R[72:] @ candidates.T for R in map(null_market, range(200)))
 p_values = [stats.ttest_1samp(window, 0).pvalue for window in windows]
 raw = np.mean([p.min() < 0.05 for p in p_values])
-adjusted = np.mean([holm(p).min() < 0.05 for p in p_values])
+adjusted = np.mean([lib.holm(p).min() < 0.05 for p in p_values])
 print(f"at least one discovery: {raw:.0%} unadjusted, {adjusted:.1%} adjusted")
 
 # %% [markdown] tags=["solution"]
@@ -612,7 +610,7 @@ print(f"at least one discovery: {raw:.0%} unadjusted, {adjusted:.1%} adjusted")
 
 # %% tags=["solution"]
 ranks = stats.rankdata(example, axis=1)
-ic = hac_mean(np.array([np.corrcoef(-VOLATILITY, month)[0, 1] for month in ranks]))
+ic = lib.hac_mean(np.array([np.corrcoef(-VOLATILITY, month)[0, 1] for month in ranks]))
 print(f"mean IC {ic.mean:.3f}, 95% interval {ic.low:.3f} to {ic.high:.3f}")
 
 # %% [markdown] tags=["solution"]

@@ -34,19 +34,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from lib.course.page import quiz, review, say, source, table
-from lib.datasets import course_prices
-from lib.diagrams import Box, diagram
-from lib.inference import hac_mean
-from lib.models import trainer
-from lib.models.networks import perceptron
-from lib.models.sdf import AdversarialSDF, LinearSDF, game
-from lib.plots import show
-from lib.portfolios import sharpe_interval, sharpe_ratio
-from lib.simulate import simulate_market
-from lib.study import Settings, make_splits
-from lib.universe import make_panel
-from lib.verdicts import signed
+import lib
+from lib import quiz, review, say, show, signed, source, table
 
 # %% [markdown]
 # ## Can one portfolio explain every mean?
@@ -65,8 +54,8 @@ N, noise = 100, 0.08
 volatilities, premia = np.array([0.04, 0.02, 0.02]), np.array([0.005, 0.008, 0.004])
 design = {"volatilities": volatilities, "noise": noise}
 design |= {"exit_rate": 0, "frequency": "monthly"}
-market = simulate_market(N, 2400, premia=premia, **design)
-train, valid, test = make_splits(market.panel, Settings())[0]
+market = lib.simulate_market(N, 2400, premia=premia, **design)
+train, valid, test = lib.make_splits(market.panel, lib.Settings())[0]
 
 
 # %% tags=["hide-input"]
@@ -233,11 +222,11 @@ print("largest pricing error:", np.abs((1 - y @ theta) @ y / len(y)).max().round
 # validation dates. Its `loadings` are the weights, and its one factor is $f_t$.
 
 # %%
-linear = LinearSDF().fit(train, valid)
+linear = lib.LinearSDF().fit(train, valid)
 print(f"true Sharpe ratio: {true_sharpe(linear.loadings(test)[:, 0]):.2f} a year")
 
 # %% tags=["remove-cell"]
-unshrunk = LinearSDF(shrinkages=(0,)).fit(train, valid)
+unshrunk = lib.LinearSDF(shrinkages=(0,)).fit(train, valid)
 assert np.allclose(unshrunk.learned["theta"], theta, rtol=1e-3, atol=1e-3)
 
 # %% [markdown]
@@ -251,7 +240,7 @@ assert np.allclose(unshrunk.learned["theta"], theta, rtol=1e-3, atol=1e-3)
 def pricing_error(model, h):
     """The t-statistic of the mean of m × q on the test dates."""
     m, q = 1 - model.factors(test)[:, 0], test.date_sums(h * test.labels) / N
-    error = hac_mean(m * q)
+    error = lib.hac_mean(m * q)
     return error.mean / error.standard_error
 
 
@@ -270,16 +259,16 @@ table(errors.rename_axis("Instrument"), "Pricing errors, as $t$-statistics", {"L
 
 # %% tags=["hide-input"]
 boxes = {
-    "z": Box("characteristics\n$z_{i,t-1}$", 0, 0, 1.35, 0.8, "C7"),
-    "omega": Box("network $\\omega$\nlowers the score", 1.9, 0.7, 1.55),
-    "h": Box("adversary $h$\nraises the score", 1.9, -0.7, 1.55, colour="C1"),
-    "m": Box("discount factor\n$m_t = 1 - \\Sigma_i\\, \\omega\\, r_{i,t}$", 4, 0.7, 1.7),
-    "q": Box("its portfolio\n$q_t = \\Sigma_i\\, h\\, r_{i,t} / N$", 4, -0.7, 1.7, colour="C1"),
-    "score": Box("score: how\nbadly $m$\nprices $q$", 5.95, 0, 1.25, 1, "C2"),
+    "z": lib.Box("characteristics\n$z_{i,t-1}$", 0, 0, 1.35, 0.8, "C7"),
+    "omega": lib.Box("network $\\omega$\nlowers the score", 1.9, 0.7, 1.55),
+    "h": lib.Box("adversary $h$\nraises the score", 1.9, -0.7, 1.55, colour="C1"),
+    "m": lib.Box("discount factor\n$m_t = 1 - \\Sigma_i\\, \\omega\\, r_{i,t}$", 4, 0.7, 1.7),
+    "q": lib.Box("its portfolio\n$q_t = \\Sigma_i\\, h\\, r_{i,t} / N$", 4, -0.7, 1.7, colour="C1"),
+    "score": lib.Box("score: how\nbadly $m$\nprices $q$", 5.95, 0, 1.25, 1, "C2"),
 }
 arrows = [("z", "omega"), ("z", "h"), ("omega", "m"), ("h", "q"), ("m", "score"), ("q", "score")]
 show(
-    diagram(boxes, arrows),
+    lib.diagram(boxes, arrows),
     "Characteristics feed two networks. One makes the discount factor, and the other, the "
     "adversary, makes a portfolio. Both lead to a score of how badly the first prices the "
     "second.",
@@ -300,7 +289,7 @@ show(
 # reverse the sign of the gradient that flows back to $h$.
 
 # %% tags=["remove-input"]
-source(game)
+source(lib.models.sdf.game)
 
 # %% [markdown]
 # The library starts from the linear weights, and its network learns what to add to them. Two
@@ -312,7 +301,7 @@ source(game)
 # instruments, and feeds both networks a summary of macroeconomic series.
 
 # %%
-adversarial = AdversarialSDF().fit(train, valid)
+adversarial = lib.AdversarialSDF().fit(train, valid)
 errors["Adversarial"] = [pricing_error(adversarial, h) for h in rules.values()]
 
 # %% tags=["hide-input"]
@@ -361,8 +350,8 @@ quiz("sdf-adversary-scale")
 # ([chapter 12](12_misleading_backtests.ipynb)).
 
 # %%
-real = make_splits(make_panel(course_prices()), Settings())[0]
-models = {"Linear": LinearSDF(), "Adversarial": AdversarialSDF()}
+real = lib.make_splits(lib.make_panel(lib.course_prices()), lib.Settings())[0]
+models = {"Linear": lib.LinearSDF(), "Adversarial": lib.AdversarialSDF()}
 returns = {"Market": [part.date_sums(part.labels) / part.counts for part in real]}
 for name, model in models.items():
     model.fit(real.train, real.valid)
@@ -371,12 +360,12 @@ for name, model in models.items():
 # %% tags=["hide-input"]
 year, windows = real.test.periods_per_year, ["Training", "Validation", "Test"]
 sharpes = pd.DataFrame(
-    {name: [sharpe_ratio(f, year) for f in parts] for name, parts in returns.items()}, windows
+    {name: [lib.sharpe_ratio(f, year) for f in parts] for name, parts in returns.items()}, windows
 )
 figure, ax = plt.subplots(figsize=(7.2, 3.6))
 for j, (name, marker, colour) in enumerate(zip(returns, "Dso", ["C7", "C1", "C0"], strict=True)):
     places = np.arange(3) + 0.26 * (j - 1)
-    ax.vlines(places, *np.transpose([sharpe_interval(f, year) for f in returns[name]]), colour)
+    ax.vlines(places, *np.transpose([lib.sharpe_interval(f, year) for f in returns[name]]), colour)
     ax.plot(places, sharpes[name], marker, color=colour, markersize=7, label=name)
     for place, value in zip(places, sharpes[name], strict=True):
         text = ax.text(place + 0.045, value, signed(value, ".2f"), va="center", fontsize=9)
@@ -400,7 +389,7 @@ show(
 def against(name, other):
     """Compare two test Sharpe ratios, through the difference of returns of equal volatility."""
     first, second = (returns[n][2] / returns[n][2].std(ddof=1) for n in (name, other))
-    gap, root = hac_mean(first - second), np.sqrt(year)
+    gap, root = lib.hac_mean(first - second), np.sqrt(year)
     verdict = "better" if gap.low > 0 else "worse" if gap.high < 0 else "not distinguishable"
     return (
         f"**{verdict}**, at ${root * gap.mean:+.3f}$ with a 95% interval from "
@@ -460,9 +449,9 @@ quiz("sdf-staircase")
 # %% tags=["solution"]
 squares = []
 for seed in range(200):
-    null = simulate_market(N, 120, seed=seed, **design).panel
-    found = LinearSDF(shrinkages=(0,)).fit(null, null).factors(null)
-    squares.append(sharpe_ratio(found, 12) ** 2)
+    null = lib.simulate_market(N, 120, seed=seed, **design).panel
+    found = lib.LinearSDF(shrinkages=(0,)).fit(null, null).factors(null)
+    squares.append(lib.sharpe_ratio(found, 12) ** 2)
 print(f"root mean square {np.mean(squares) ** 0.5:.2f}, predicted {0.6**0.5:.2f}")
 
 # %% [markdown] tags=["solution"]
@@ -483,7 +472,7 @@ def hinted(part):
     return replace(part, z=z, names=(*part.names, "bowl"))
 
 
-informed = LinearSDF().fit(hinted(train), hinted(valid))
+informed = lib.LinearSDF().fit(hinted(train), hinted(valid))
 with_hint = true_sharpe(informed.loadings(hinted(test))[:, 0])
 print(f"with the hint {with_hint:.2f}, the network {reached['Adversarial']:.2f}")
 
@@ -498,8 +487,8 @@ print(f"with the hint {with_hint:.2f}, the network {reached['Adversarial']:.2f}"
 # Sharpe ratio, and what did it show in training?
 
 # %% tags=["solution"]
-short = AdversarialSDF().fit(train[:180], valid[:60])
-claimed = sharpe_ratio(short.factors(train[:180]), 12)
+short = lib.AdversarialSDF().fit(train[:180], valid[:60])
+claimed = lib.sharpe_ratio(short.factors(train[:180]), 12)
 delivered = true_sharpe(short.loadings(test)[:, 0])
 print(f"in training {claimed:.2f}, in truth {delivered:.2f}, the best {best:.2f}")
 
@@ -519,7 +508,7 @@ print(f"in training {claimed:.2f}, in truth {delivered:.2f}, the best {best:.2f}
 # left to minimise $\mathbb{E}[m^2]$, which needs no game.
 
 # %% tags=["solution"]
-alone = perceptron(1, (5, 16, 1), torch.Generator().manual_seed(0))
+alone = lib.models.nn.perceptron(1, (5, 16, 1), torch.Generator().manual_seed(0))
 rng = np.random.default_rng(0)
 
 
@@ -535,7 +524,7 @@ def batch():
 
 
 schedule = {"steps": 600, "learning_rate": 0.01}
-trainer.train(alone, batch, lambda: mean_square(valid), **schedule)
+lib.models.nn.train(alone, batch, lambda: mean_square(valid), **schedule)
 direct = true_sharpe(alone(torch.tensor(test.z.T)).detach().numpy().ravel())
 print(f"no adversary {direct:.2f}, with one {reached['Adversarial']:.2f}")
 

@@ -38,19 +38,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from lib import verdicts
-from lib.charts import forecast_chart
-from lib.course.cli import main
-from lib.course.page import quiz, review, say, table
-from lib.datasets import load_prices
-from lib.diagrams import Box, diagram
-from lib.errors import InputError
-from lib.metrics import importance
-from lib.plots import show
-from lib.storage import Fitted
-from lib.study import Settings, run_study
-from lib.universe import make_panel
-from lib.verdicts import interval
+import lib
+from lib import interval, quiz, review, say, show, table
 
 # %% [markdown]
 # ## A file arrives
@@ -66,10 +55,12 @@ from lib.verdicts import interval
 steps = ["your\nfile", "clean\nprices", "point-in-time\npanel", "fits and\nscores", "report"]
 colours = ["C7", "C0", "C0", "C0", "C2"]
 questions = ["What is\nin it?", "What was\ndropped?", "When was\nit known?", "What was\nplanned?"]
-boxes = {s: Box(s, 1.6 * i, 0, 1.25, 0.75, colours[i]) for i, s in enumerate(steps)}
-boxes |= {q: Box(q, 1.6 * i, -1.1, 1.25, 0.7, "C1") for i, q in enumerate(questions)}
+boxes = {s: lib.Box(s, 1.6 * i, 0, 1.25, 0.75, colours[i]) for i, s in enumerate(steps)}
+boxes |= {q: lib.Box(q, 1.6 * i, -1.1, 1.25, 0.7, "C1") for i, q in enumerate(questions)}
 show(
-    diagram(boxes, [*zip(steps, steps[1:], strict=False), *zip(questions, steps, strict=False)]),
+    lib.diagram(
+        boxes, [*zip(steps, steps[1:], strict=False), *zip(questions, steps, strict=False)]
+    ),
     "Five boxes in a row: your file, clean prices, point-in-time panel, fits and scores, report. "
     "Under the first four stand questions: what is in it, what was dropped, when was it known, and "
     "what was planned.",
@@ -116,8 +107,8 @@ print(*file.read_text(encoding="utf-8").splitlines()[:5], sep="\n")
 
 # %%
 try:
-    load_prices(file)
-except InputError as refusal:
+    lib.load_prices(file)
+except lib.InputError as refusal:
     print(fill(str(refusal), 85))
 
 # %% [markdown]
@@ -125,7 +116,7 @@ except InputError as refusal:
 # rows are corrections, and we keep those.
 
 # %%
-prices = load_prices(file, duplicates="last")
+prices = lib.load_prices(file, duplicates="last")
 symbols = prices.table["symbol"].n_unique()
 print(f"{len(prices.table):,} {prices.frequency} rows, {symbols} firms")
 
@@ -211,8 +202,8 @@ show(
 
 # %%
 reading = {"duplicates": "last", "own": ["value", "surprise"], "lag": 1}
-prices = load_prices(file, **reading)
-panel = make_panel(prices, ["volatility", "momentum", "value", "surprise"])
+prices = lib.load_prices(file, **reading)
+panel = lib.make_panel(prices, ["volatility", "momentum", "value", "surprise"])
 
 # %% [markdown]
 # One lag serves all your columns, so give the longest. That costs little for a slow ratio such as
@@ -231,22 +222,22 @@ quiz("own-lag-month")
 
 # %%
 windows = {"valid_days": 1096, "test_days": 2922}  # calendar days
-plan = Settings(models=["market", "pca", "ipca"], n_factors=3, **windows)
-study = run_study(panel, plan)
+plan = lib.Settings(models=["market", "pca", "ipca"], n_factors=3, **windows)
+study = lib.run_study(panel, plan)
 results = study.table()
 
 # %% tags=["hide-input"]
 show(
-    *forecast_chart(results),
+    *lib.forecast_chart(results),
     caption=f"The {len(study.test.dates)} test months, with 95% intervals. Skill lies left of 1 "
     "and right of 0.",
 )
 say(f"""
-    **Explaining.** {verdicts.explanation_verdict(results)}
+    **Explaining.** {lib.verdicts.explanation_verdict(results)}
 
-    **Forecasting.** {verdicts.forecast_verdict(results)}
+    **Forecasting.** {lib.verdicts.forecast_verdict(results)}
 
-    **Trading.** {verdicts.trading_verdict(results)}
+    **Trading.** {lib.verdicts.trading_verdict(results)}
 """)
 
 # %% [markdown]
@@ -257,8 +248,8 @@ say(f"""
 
 # %%
 def ipca_scores(lag, names):
-    panel = make_panel(load_prices(file, **reading | {"lag": lag}), names)
-    return run_study(panel, plan).table().row(by_predicate=IPCA_MEAN, named=True)
+    panel = lib.make_panel(lib.load_prices(file, **reading | {"lag": lag}), names)
+    return lib.run_study(panel, plan).table().row(by_predicate=IPCA_MEAN, named=True)
 
 
 IPCA_MEAN = (pl.col("model") == "ipca") & (pl.col("forecaster") == "mean")
@@ -287,7 +278,7 @@ table(pd.DataFrame(cells).T, "IPCA with the mean forecaster, and 95% intervals."
 # %% tags=["remove-cell"]
 assert honest["ic_low"] > 0 and abs(honest["ic"] - without["ic"]) < 0.01
 assert leaky["ic"] > 2 * honest["ic"] and leaky["ic_low"] > honest["ic_high"]
-assert "better than chance, with" in verdicts.forecast_verdict(results)
+assert "better than chance, with" in lib.verdicts.forecast_verdict(results)
 assert (results.filter(model="pca")["ic_low"] > 0).all()
 
 # %% tags=["remove-input"]
@@ -304,7 +295,7 @@ options = """--duplicates last --own value,surprise --lag 1
     --characteristics volatility,momentum,value,surprise
     --models market,pca,ipca --factors 3 --valid-days 1096 --test-days 2922"""
 with redirect_stdout(StringIO()):
-    main(["fit", str(file), "--out", str(folder / "results"), *options.split()])
+    lib.main(["fit", str(file), "--out", str(folder / "results"), *options.split()])
 print(*sorted(path.name for path in (folder / "results").iterdir()))
 
 # %% [markdown]
@@ -335,9 +326,9 @@ assert np.isclose(ic, honest["ic"])
 # date after.
 
 # %%
-Fitted.of(study, prices).save(folder / "model.npz")
+lib.Fitted.of(study, prices).save(folder / "model.npz")
 
-ahead = Fitted.load(folder / "model.npz").forecast_next(prices)
+ahead = lib.Fitted.load(folder / "model.npz").forecast_next(prices)
 best = ahead.filter(IPCA_MEAN).sort("forecast", descending=True).head(3)
 
 # %% tags=["remove-input"]
@@ -401,8 +392,8 @@ table(
 # %% tags=["solution"]
 by_policy = {}
 for policy in "first", "last", "drop":
-    other = load_prices(file, **reading | {"duplicates": policy})
-    scores = run_study(make_panel(other, panel.names), plan).table()
+    other = lib.load_prices(file, **reading | {"duplicates": policy})
+    scores = lib.run_study(lib.make_panel(other, panel.names), plan).table()
     by_policy[policy] = scores.filter(IPCA_MEAN)["ic"].item()
     print(f"{policy:5} IC {by_policy[policy]:.3f}")
 
@@ -423,8 +414,8 @@ own, placebos = reading["own"], []
 for _ in range(5):
     for name in own:
         shuffled[name] = shuffled.groupby("date")[name].transform(rng.permutation)
-    placebo = make_panel(load_prices(shuffled, own=own, lag=0), own)
-    placebos.append(run_study(placebo, plan).table().filter(IPCA_MEAN)["ic"].item())
+    placebo = lib.make_panel(lib.load_prices(shuffled, own=own, lag=0), own)
+    placebos.append(lib.run_study(placebo, plan).table().filter(IPCA_MEAN)["ic"].item())
 print("ICs:", np.round(placebos, 3))
 
 # %% [markdown] tags=["solution"]
@@ -441,9 +432,9 @@ print("ICs:", np.round(placebos, 3))
 # %% tags=["solution"]
 lost = {}
 for lag in 0, 1, 2:
-    lagged = load_prices(file, **reading | {"lag": lag})
-    run = run_study(make_panel(lagged, panel.names), plan)
-    lost[f"Lag {lag}"] = importance(run.results["ipca"].predictions.model, run.test)
+    lagged = lib.load_prices(file, **reading | {"lag": lag})
+    run = lib.run_study(lib.make_panel(lagged, panel.names), plan)
+    lost[f"Lag {lag}"] = lib.importance(run.results["ipca"].predictions.model, run.test)
 formats = dict.fromkeys(lost, "{:.1f}")
 table(100 * pd.DataFrame(lost), "Points of total $R^2$ lost.", formats)
 

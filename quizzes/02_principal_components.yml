@@ -85,7 +85,7 @@ questions:
       zero but for rounding, so the third component was noise all along.
     check: |
       from sklearn.decomposition import PCA
-      from lib.examples import running_example
+      from lib.datasets.examples import running_example
       def third(rows):
           return PCA().fit(running_example(0)[0][:rows]).explained_variance_ratio_[2]
 
@@ -269,7 +269,7 @@ questions:
       A firm's factor must be read from that firm's own features. The ceiling depends on the
       singular values of $B$ relative to the noise, and not on the number of firms.
     check: |
-      from lib.examples import running_example
+      from lib.datasets.examples import running_example
       B = running_example()[2]
       def ceiling(B, s):
           return np.sqrt(B[:, 1] @ np.linalg.solve(B @ B.T + s**2 * np.eye(len(B)), B[:, 1]))

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from lib import InputError
 from lib.course.book import execute
 from lib.course.book.execute import inputs_key
 from lib.course.book.finish import finish_pages
 from lib.course.book.publish import publish
-from lib.errors import InputError
 
 ROOT = Path(__file__).parents[1]
 CHAPTER = r"""

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lib import datasets, sp500
-from lib.errors import InputError
+from lib import InputError
+from lib.datasets import course_data as datasets
+from lib.datasets import sp500
 
 
 def test_sample_is_skfolios(monkeypatch):

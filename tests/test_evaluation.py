@@ -10,14 +10,14 @@ from scipy.stats import spearmanr
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
 
-from lib.calibration import rejection_rates
-from lib.errors import InputError
+from lib import InputError
+from lib.experiments.calibration import rejection_rates
 from lib.forecasts import FORECASTERS, ar1, ewma, expanding_mean
 from lib.inference import bootstrap_interval, bootstrap_means, hac_mean, holm
 from lib.metrics import r2, rank_ic
 from lib.portfolios import long_short
-from lib.scores import score_forecast
 from lib.simulate import simulate_market
+from lib.study.results import score_forecast
 
 
 @pytest.fixture

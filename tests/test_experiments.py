@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 import pytest
 
+from lib import InputError
 from lib.course.cli import main
-from lib.errors import InputError
-from lib.montecarlo import monte_carlo, summarise
-from lib.parallel import run_all
-from lib.published import table_six
+from lib.experiments.montecarlo import monte_carlo, summarise
+from lib.experiments.published import table_six
 from lib.simulate import simulate_market
 from lib.study import Settings, make_splits, run_study
+from lib.study.parallel import run_all
 
 REFITS = Settings(("pca", "ipca", "ca0"), valid_days=100, test_days=500, refit=True)
 

@@ -13,9 +13,9 @@ from bs4 import BeautifulSoup
 from polars.testing import assert_frame_equal
 from scipy.stats import spearmanr
 
+from lib import InputError
 from lib.course.cli import main
 from lib.datasets import load_prices
-from lib.errors import InputError
 from lib.models.catalogue import MODELS
 from lib.storage import Fitted
 

@@ -22,7 +22,7 @@ def imported_names(path):
 def test_the_science_never_imports_the_course():
     science = [p for p in ROOT.glob("lib/**/*.py") if not p.is_relative_to(ROOT / "lib" / "course")]
     imports = [(path.name, name) for path in science for name in imported_names(path)]
-    assert ("plots.py", "lib.errors.InputError") in imports
+    assert ("style.py", "lib._support.errors.InputError") in imports
     assert not [pair for pair in imports if pair[1].split(".")[:2] == ["lib", "course"]]
 
 

@@ -9,18 +9,18 @@ from scipy.linalg import subspace_angles
 from sklearn.decomposition import PCA as ScikitPCA
 
 from benchmarks.peers import ipca_package
-from lib.errors import InputError
+from lib import InputError
 from lib.forecasts import forecast
 from lib.metrics import held_out_r2, importance, total_r2
 from lib.models.base import reconstruct
 from lib.models.cae import ConditionalAutoencoder, ConditionalNetwork
 from lib.models.catalogue import MODELS, make_model
 from lib.models.ipca import IPCA
-from lib.models.networks import BatchNorm
+from lib.models.nn.layers import BatchNorm
+from lib.models.nn.trainer import optimiser, train
 from lib.models.pca import PCA
 from lib.models.projected import ProjectedAutoencoder
 from lib.models.rppca import RPPCA, risk_premium_directions
-from lib.models.trainer import optimiser, train
 from lib.simulate import linear_loadings, nonlinear_loadings, simulate_market, simulate_paper
 
 DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]

@@ -10,11 +10,11 @@ import polars as pl
 import pytest
 from bs4 import BeautifulSoup
 
-from lib import plots
+from lib import InputError
+from lib._support.markup import inline_html, mathml, without_tags
 from lib.course.book.reference import api_reference
 from lib.course.tables import table_html
-from lib.errors import InputError
-from lib.markup import inline_html, mathml, without_tags
+from lib.plots import style
 
 AWKWARD = '<b onclick="x">A&B</b> ![i](j.png)'
 
@@ -26,9 +26,9 @@ def rows(html):
 
 def test_show_closes_the_figure_and_keeps_its_text_as_text(monkeypatch):
     bundles = []
-    monkeypatch.setattr(plots, "display", lambda bundle, **_: bundles.append(bundle))
+    monkeypatch.setattr(style, "display", lambda bundle, **_: bundles.append(bundle))
     figure, _ = plt.subplots()
-    plots.show(figure, AWKWARD, caption="<i>Slope</i> $b$")
+    style.show(figure, AWKWARD, caption="<i>Slope</i> $b$")
     assert not plt.fignum_exists(figure.number)
     assert set(bundles[0]) == {"text/html", "image/png", "text/plain"}
     shown = BeautifulSoup(bundles[0]["text/html"], "html.parser")
@@ -38,7 +38,7 @@ def test_show_closes_the_figure_and_keeps_its_text_as_text(monkeypatch):
 
 def test_a_figure_needs_alt_text():
     with pytest.raises(InputError, match="alt text"):
-        plots.image_html(plt.subplots()[0], " ")
+        style.image_html(plt.subplots()[0], " ")
 
 
 def test_a_table_is_formatted_for_reading():
@@ -82,6 +82,6 @@ def test_a_formula_is_well_formed_xml():
 
 def test_the_reference_covers_the_science_alone():
     page = api_reference()
-    assert "## lib.plots" in page and plots.image_html.__doc__ in page
+    assert "## lib.plots" in page and style.image_html.__doc__ in page
     assert "lib.course" not in [line[3:13] for line in page.splitlines() if line.startswith("## ")]
     assert "`_image`" not in page

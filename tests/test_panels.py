@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 from scipy.stats import rankdata
 
+from lib import InputError
 from lib.characteristics import BUILT_IN, measure
-from lib.errors import InputError
-from lib.reading import read_prices
+from lib.datasets.reading import read_prices
 from lib.simulate import simulate_market
 from lib.universe import make_panel
 

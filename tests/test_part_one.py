@@ -16,10 +16,10 @@ from scipy import linalg, signal, stats
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
-from lib.diagrams import Box, diagram
-from lib.errors import InputError
-from lib.examples import horseshoe, running_example
+from lib import InputError
+from lib.datasets.examples import horseshoe, running_example
 from lib.models.autoencoder import Autoencoder
+from lib.plots.diagrams import Box, diagram
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 

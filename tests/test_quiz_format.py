@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from test_quiz_banks import recompute
 
+from lib import InputError
 from lib.course.quiz import widget
 from lib.course.quiz.bank import load_bank, load_banks
 from lib.course.quiz.formulas import fill
-from lib.errors import InputError
 
 BANKS = Path(__file__).with_name("quiz_banks")
 PLAIN = (BANKS / "01_plain.yml").read_text(encoding="utf-8")

@@ -11,9 +11,9 @@ import pytest
 import xlsxwriter
 from polars.testing import assert_frame_equal
 
+from lib import InputError
 from lib.course.cli import main
-from lib.errors import InputError
-from lib.reading import options, read_prices
+from lib.datasets.reading import options, read_prices
 
 SYMBOLS = ["007", "KO", "NA"]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from lib.errors import InputError
+from lib import InputError
 from lib.models.sdf import AdversarialSDF, LinearSDF, Payoffs, game
 from lib.simulate import simulate_market
 

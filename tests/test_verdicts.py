@@ -6,9 +6,10 @@ import pytest
 from scipy.stats import norm
 from statsmodels.stats.multitest import multipletests
 
-from lib import charts, verdicts
+from lib.plots import results as charts
 from lib.plots import to_png
 from lib.portfolios import Portfolio
+from lib.study import verdicts
 
 SCORES = ("total_r2", "held_out_r2", "predictive_r2", "ic", "sharpe", "net_sharpe")
 

@@ -27,7 +27,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: _build/downloads
-          key: sp500-${{ hashFiles('lib/sp500.sha256') }}
+          key: sp500-${{ hashFiles('lib/datasets/sp500.sha256') }}
       - run: python run.py book --data sp500
       - uses: actions/upload-pages-artifact@v3
         with:

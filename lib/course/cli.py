@@ -6,8 +6,9 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from ..errors import InputError
+from .._support.errors import InputError
 from . import commands
+from .flags import as_flags
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args.run(args)
     except (InputError, OSError) as error:
-        print(f"latentbook: {error}", file=sys.stderr)
+        print(f"latentbook: {as_flags(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("latentbook: interrupted", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from ..markup import inline_html, without_tags
+from .._support.markup import inline_html, without_tags
 from ..plots import image_html
 from .quiz.widget import quiz, review
 from .tables import Format, table_html

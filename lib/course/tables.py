@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import InputError
-from ..markup import inline_html
+from .._support.errors import InputError
+from .._support.markup import inline_html
 
 Format = str | Callable[[Any], str]
 

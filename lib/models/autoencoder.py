@@ -8,8 +8,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from ..errors import InputError
-from . import trainer
+from .._support.errors import InputError
+from .nn import trainer
 
 
 class Autoencoder(nn.Module):

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..errors import InputError
+from .._support.errors import InputError
 from ..panels import Panel, least_squares
 
 
@@ -57,5 +57,5 @@ def check_factors(n_factors: int, most: int, limit: str) -> None:
     """Refuse a number of factors that the data cannot identify."""
     if not 1 <= n_factors <= most:
         raise InputError(
-            f"Cannot fit {n_factors} factors to {limit}. Choose --factors between 1 and {most}."
+            f"Cannot fit {n_factors} factors to {limit}. Choose `n_factors` between 1 and {most}."
         )

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from ..panels import Panel
-from .batches import Batch, Sampler
 from .ipca import check_instruments
-from .neural import Network, NeuralModel
+from .nn.batches import Batch, Sampler
+from .nn.ensembles import Network, NeuralModel
 
 
 class ConditionalNetwork(Network):

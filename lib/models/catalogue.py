@@ -4,7 +4,7 @@ import importlib
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from .._support.errors import InputError
 
 if TYPE_CHECKING:
     from .base import Model

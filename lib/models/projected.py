@@ -9,8 +9,8 @@ from torch import Tensor
 
 from ..panels import Panel, least_squares
 from .base import check_factors, normal_equations
-from .batches import Batch, Sampler
-from .neural import Network, NeuralModel
+from .nn.batches import Batch, Sampler
+from .nn.ensembles import Network, NeuralModel
 
 RIDGE = 1e-3  # as a share of each loading's own sum of squares
 

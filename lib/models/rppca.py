@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from ..errors import InputError
+from .._support.errors import InputError
 from ..panels import Panel
+from ..portfolios import tangency_weights
 from .pca import PCA, leading_directions, return_matrix
 
 
@@ -21,12 +22,6 @@ def risk_premium_directions(
     # Stretching the means by √(1 + γ) gives a matrix with just those second moments.
     stretched = returns + (np.sqrt(1 + gamma) - 1) * returns.mean(0)
     return leading_directions(stretched, n_factors)
-
-
-def tangency_weights(factors: np.ndarray) -> np.ndarray:
-    """The mix of factors with the best Sharpe ratio in this sample, up to scale."""
-    covariance = np.atleast_2d(np.cov(factors, rowvar=False))
-    return np.linalg.lstsq(covariance, factors.mean(0))[0]
 
 
 @dataclass

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..errors import InputError
+from .._support.errors import InputError
 from ..panels import Panel, least_squares
-from . import trainer
 from .base import Model
-from .networks import perceptron
+from .nn import trainer
+from .nn.layers import perceptron
 
 BATCH_ROWS = 6000  # a batch holds whole dates, and about this many rows
 PACE = 0.03  # scales ω's network, and so its steps: unless h keeps up, the two chase in circles

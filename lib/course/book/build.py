@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from ..._support.errors import InputError
 from ...datasets import load_prices
-from ...errors import InputError
 from ..quiz.pages import write_pages
 from .execute import execute_chapters, fingerprint, inputs_key
 from .files import copy_file, find_chapters, matching

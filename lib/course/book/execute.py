@@ -18,8 +18,8 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from ...errors import InputError
-from ...writing import replace_files
+from ..._support.errors import InputError
+from ..._support.safe_writes import replace_files
 from .files import LIB, matching
 
 FORMAT = 1

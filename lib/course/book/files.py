@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jupytext
 
-from ...errors import InputError
+from ..._support.errors import InputError
 
 LIB = Path(__file__).parents[2]
 PAGES = ("index.md", "which_model.md", "glossary.md", "references.md", "docs/*.md")

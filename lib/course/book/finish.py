@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, NavigableString
 
-from ...errors import InputError
+from ..._support.errors import InputError
 from .slides import write_slides
 
 SIDEBARS = {"pst-primary-sidebar": "Book", "pst-secondary-sidebar": "Sections"}

@@ -9,8 +9,8 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
-from ...errors import InputError
-from ...markup import mathml
+from ..._support.errors import InputError
+from ..._support.markup import mathml
 
 TAG = re.compile(r"\\tag\{([^{}]*)\}")
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...errors import InputError
-from ...writing import check_targets, replace_files
+from ..._support.errors import InputError
+from ..._support.safe_writes import check_targets, replace_files
 from .files import matching
 
 MANIFEST = ".latentbook.json"

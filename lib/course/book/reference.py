@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from ...markup import without_tags
+from ..._support.markup import without_tags
 from .files import LIB, matching
 
 Definition = ast.FunctionDef | ast.ClassDef

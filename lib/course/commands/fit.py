@@ -7,9 +7,9 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from ...errors import InputError
+from ..._support.errors import InputError
+from ..._support.safe_writes import check_targets, write_files
 from ...models.catalogue import MODELS
-from ...writing import check_targets, write_files
 from ._reading import add_reading_arguments, reading_options
 from ._running import add_parallel_arguments, names
 
@@ -109,6 +109,6 @@ def check_options(args: Namespace) -> None:
     if args.out.resolve() == Path(args.path).resolve() and args.out.is_dir():
         raise InputError("The results would be read as data next time. Give --out another folder.")
     if args.device != "cpu":
-        from ...models.batches import choose_device
+        from ...models.nn.batches import choose_device
 
         choose_device(args.device)

@@ -5,8 +5,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...errors import InputError
-from ...writing import check_targets, write_files
+from ..._support.errors import InputError
+from ..._support.safe_writes import check_targets, write_files
 from ._reading import add_reading_arguments, reading_options
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ._reading import add_reading_arguments, reading_options
 
 if TYPE_CHECKING:
-    from ...prices import Prices
+    from ...datasets.prices import Prices
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -25,8 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Run the repetitions, and print their means beside the paper's."""
-    from ...montecarlo import SCORES, monte_carlo, summarise
-    from ...published import table_six
+    from ...experiments.montecarlo import SCORES, monte_carlo, summarise
+    from ...experiments.published import table_six
 
     runs = monte_carlo(
         args.design,

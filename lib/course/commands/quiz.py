@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...errors import InputError
+from ..._support.errors import InputError
 from .build import chapter_list
 
 

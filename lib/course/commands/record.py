@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import cache
 from pathlib import Path
 
-from ...errors import InputError
+from ..._support.errors import InputError
 from ._running import add_parallel_arguments
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Run each experiment, and write its tables."""
     from ...datasets import load_prices
-    from ...recordings import EXPERIMENTS
+    from ...experiments.recordings import EXPERIMENTS
 
     if unknown := set(args.experiments) - EXPERIMENTS.keys():
         raise InputError(f"No experiment {min(unknown)!r}. Choose from {', '.join(EXPERIMENTS)}.")

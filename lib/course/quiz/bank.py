@@ -14,8 +14,8 @@ from typing import Any
 import fastjsonschema
 import yaml
 
-from ...errors import InputError
-from ...markup import block_html
+from ..._support.errors import InputError
+from ..._support.markup import block_html
 from .figures import Chart, read_chart
 from .formulas import evaluate, fill
 

@@ -17,7 +17,7 @@ from text2qti.markdown import Image
 from text2qti.qti import QTI
 from text2qti.quiz import Quiz
 
-from ...writing import write_files
+from ..._support.safe_writes import write_files
 from .bank import Bank, Question
 from .figures import Chart, draw
 from .font import with_font

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ...errors import InputError
+from ..._support.errors import InputError
 from ...plots import to_png
 from .formulas import evaluate
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from simpleeval import InvalidExpression, simple_eval
 
-from ...errors import InputError
+from ..._support.errors import InputError
 
 
 def evaluate(formula: str, values: Mapping[str, float], **extra: Callable[[], float]) -> float:

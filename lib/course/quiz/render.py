@@ -15,7 +15,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from ...markup import Maths, block_html, mathml
+from ..._support.markup import Maths, block_html, mathml
 from .bank import Question
 from .figures import Chart, draw
 from .formulas import spell

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from IPython.display import display
 
-from ...errors import InputError
+from ..._support.errors import InputError
 from .bank import Question, bank_paths, load_bank
 from .render import templates
 

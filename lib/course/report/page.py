@@ -7,13 +7,13 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ... import charts, verdicts
+from ...datasets.prices import Prices
 from ...panels import Panel
 from ...plots import image_html
+from ...plots import results as charts
 from ...portfolios import COST, Portfolio
-from ...prices import Prices
 from ...storage import MARK
-from ...study import Study
+from ...study import Study, verdicts
 
 HERE = Path(__file__).parent
 

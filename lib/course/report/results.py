@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from ...scores import ForecastScore, columns
 from ...storage import FORMAT, MARK
 from ...study import Study
-from ...verdicts import UNRANKED
+from ...study.results import ForecastScore, columns
+from ...study.verdicts import UNRANKED
 
 
 def results_json(study: Study, recipe: dict[str, Any]) -> str:

@@ -1,0 +1,34 @@
+from . import characteristics, datasets, experiments, models, plots, portfolios, study
+from ._support.errors import InputError
+from .characteristics import TEXTBOOK
+from .course.cli import main
+from .course.page import explore, quiz, review, say, source, table
+from .course.tables import table_html
+from .datasets import Prices, course_prices, french_portfolios, load_prices, treasury_yields
+from .datasets.examples import horseshoe, running_example
+from .experiments.calibration import rejection_rates
+from .experiments.montecarlo import monte_carlo, summarise
+from .experiments.published import TABLE_SIX, table_six
+from .experiments.recordings import other_loadings
+from .forecasts import FORECASTERS, forecast, lagged
+from .inference import bootstrap_interval, hac_mean, holm
+from .metrics import held_out_r2, importance, r2, rank_ic, total_r2
+from .models.autoencoder import Autoencoder
+from .models.base import Model, combine, reconstruct
+from .models.cae import ConditionalAutoencoder
+from .models.catalogue import make_model
+from .models.ipca import IPCA
+from .models.pca import PCA, Market
+from .models.projected import ProjectedAutoencoder
+from .models.rppca import RPPCA, risk_premium_directions
+from .models.sdf import AdversarialSDF, LinearSDF
+from .panels import Panel
+from .plots import show
+from .plots.diagrams import Box, diagram
+from .plots.results import forecast_chart, portfolio_chart, r2_chart
+from .portfolios import long_short, sharpe_interval, sharpe_ratio, tangency_weights
+from .simulate import nonlinear_loadings, simulate_market, simulate_paper
+from .storage import Fitted
+from .study import Settings, Study, make_splits, run_study, verdicts
+from .study.verdicts import interval, label, listed, signed
+from .universe import make_panel

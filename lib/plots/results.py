@@ -1,0 +1,135 @@
+"""Figures of results that chapters and the report share. Each returns a figure and its alt text.
+
+A `table` is shaped like `Study.table()`, live or recorded, and holds one K for each model.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ..portfolios import COST, Portfolio
+from ..study.verdicts import label, signed
+from .style import INK
+
+MARKERS = "osD^v"
+DASHES = ("-", "--", ":", "-.")
+
+
+def r2_chart(table: pl.DataFrame) -> tuple[Figure, str]:
+    """Each model's total and held-out R², with 95% intervals."""
+    rows = table.unique("model", keep="first", maintain_order=True)
+    models = rows["model"].to_list()
+    figure = Figure((7.2, 1.4 + 0.4 * len(models)))
+    axes = figure.subplots()
+    for at, (score, name) in enumerate({"total_r2": "Total", "held_out_r2": "Held-out"}.items()):
+        _dots(axes, np.arange(len(models)) + 0.3 * at - 0.15, rows, score, at, name)
+    _name_rows(axes, models)
+    axes.axvline(0, color=INK, linewidth=1)
+    axes.xaxis.set_major_formatter(lambda x, _: signed(100 * x, "g") + "%")
+    axes.set_xlabel("R² on the test dates, with 95% intervals")
+    figure.legend(loc="outside upper right", ncols=2)
+    pairs = (
+        f"{label(model)} {signed(total, '.1%')} and {signed(held_out, '.1%')}"
+        for model, total, held_out in rows.select("model", "total_r2", "held_out_r2").rows()
+    )
+    return figure, f"Dots with intervals for total and then held-out R²: {'; '.join(pairs)}."
+
+
+def forecast_chart(table: pl.DataFrame) -> tuple[Figure, str]:
+    """MSE ratios against 1 beside mean ICs against 0, with 95% intervals."""
+    table = table.with_columns(
+        mse_ratio_low=1 - pl.col("predictive_r2_high"),
+        mse_ratio_high=1 - pl.col("predictive_r2_low"),
+    )
+    by = "model" if table["model"].n_unique() > 1 else "forecaster"
+    names = table[by].unique(maintain_order=True).to_list()
+    kinds = table.partition_by("forecaster")
+    height = 1.6 + (0.5 if by == "model" else 0.35) * len(names)
+    figure = Figure((7.2, height))
+    left, right = figure.subplots(1, 2, sharey=True)
+    for at, rows in enumerate(kinds):
+        shift = 0.25 * (at - (len(kinds) - 1) / 2) if by == "model" else 0
+        heights = np.array([names.index(name) for name in rows[by]]) + shift
+        _dots(left, heights, rows, "mse_ratio", at, label(rows["forecaster"][0]))
+        _dots(right, heights, rows, "ic", at)
+    for (name,), rows in table.group_by(by):
+        if not rows["ic"].count():
+            note = right.text(0.5, names.index(name), "no ranking, so no IC", style="italic")
+            note.set(transform=right.get_yaxis_transform(), ha="center", va="center", size=9.5)
+            note.set_backgroundcolor("white")
+    _name_rows(left, names)
+    left.set(title="Squared error", xlabel="MSE ratio (under 1 beats zero)")
+    right.set(title="Ranking", xlabel="Mean IC (over 0 beats chance)")
+    for axes, benchmark in (left, 1), (right, 0):
+        axes.axvline(benchmark, color=INK, linewidth=1)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.grid(False, axis="y")
+        axes.tick_params(axis="y", length=0)
+    if by == "model":
+        figure.legend(loc="outside upper right", ncols=len(kinds))
+    return figure, (
+        f"Two panels of dots with 95% intervals. Left: {_spread(table, 'mse_ratio', 1, '.4f')}. "
+        f"Right: {_spread(table, 'ic', 0, '.3f')}."
+    )
+
+
+def portfolio_chart(dates: np.ndarray, portfolios: Mapping[str, Portfolio]) -> tuple[Figure, str]:
+    """The running sum of each named long-short portfolio's returns, before and after costs."""
+    figure = Figure((7.2, 3.5))
+    before, after = figure.subplots(1, 2, sharey=True)
+    endings = []
+    for at, (name, portfolio) in enumerate(portfolios.items()):
+        gross, net, dashes = portfolio.gross.cumsum(), portfolio.net().cumsum(), DASHES[at % 4]
+        before.plot(dates, gross, dashes, linewidth=1.4, label=label(name))
+        after.plot(dates, net, dashes, linewidth=1.4)
+        endings.append(f"{label(name)} at {signed(gross[-1], '.0%')} and {signed(net[-1], '.0%')}")
+    before.set(title="Before costs", ylabel="Sum of returns")
+    after.set(title=f"After costs of {COST * 1e4:g} basis points")
+    before.yaxis.set_major_formatter(PercentFormatter(1))
+    for axes in before, after:
+        axes.axhline(0, color=INK, linewidth=1)
+        ticks = AutoDateLocator(minticks=2, maxticks=7)
+        axes.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
+    legend = figure.legend(loc="outside upper right", ncols=min(len(portfolios), 5))
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    return figure, (
+        f"Running sums of long-short returns from {dates[0]} to {dates[-1]}, before costs on the "
+        f"left and after them on the right. They end: {'; '.join(endings)}."
+    )
+
+
+def _dots(
+    axes: Axes, heights: np.ndarray, rows: pl.DataFrame, score: str, style: int, name: str = ""
+) -> None:
+    value, low, high = (rows[score + end].cast(float).to_numpy() for end in ("", "_low", "_high"))
+    axes.hlines(heights, low, high, color=f"C{style}", linewidth=1.4)
+    axes.plot(value, heights, MARKERS[style % len(MARKERS)], color=f"C{style}", label=name)
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), map(label, names), parse_math=False)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+
+
+def _spread(table: pl.DataFrame, score: str, benchmark: int, digits: str) -> str:
+    """Where the scores lie, and how many intervals clear the benchmark."""
+    rows, name = table.drop_nulls(score), {"ic": "mean ICs", "mse_ratio": "MSE ratios"}[score]
+    if rows.is_empty():
+        return f"no {name}, as no forecast ranks the stocks"
+    values = rows[score].to_numpy()
+    above, below = (
+        (rows[f"{score}_low"] > benchmark).sum(),
+        (rows[f"{score}_high"] < benchmark).sum(),
+    )
+    where = f"of {len(rows)} intervals, {above} wholly above {benchmark} and {below} wholly below"
+    return f"{name} from {signed(values.min(), digits)} to {signed(values.max(), digits)}; " + (
+        where if above or below else f"every interval includes {benchmark}"
+    )

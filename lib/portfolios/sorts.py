@@ -1,0 +1,43 @@
+"""What trading on a forecast would have earned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..panels import Panel
+
+COST = 0.001  # ten basis points for each dollar traded
+
+
+@dataclass(frozen=True)
+class Portfolio:
+    """A dollar long and a dollar short, one entry a date."""
+
+    gross: np.ndarray  # the return before costs
+    turnover: np.ndarray  # dollars bought and sold: replacing both sides whole is 4
+
+    def net(self, cost: float = COST) -> np.ndarray:
+        """The return after paying `cost` for each dollar traded."""
+        return self.gross - cost * self.turnover
+
+
+def long_short(panel: Panel, forecasts: np.ndarray, quantiles: int = 5) -> Portfolio:
+    """Buy the top fifth of each date's forecasts and sell the bottom fifth, in equal weights.
+
+    Ties at the boundary go in together. A stock whose return turns out to be missing was still
+    bought: it earns 0.
+    """
+    returns, forecasts = np.nan_to_num(panel.labels), np.nan_to_num(forecasts)
+    gross, turnover = np.zeros((2, len(panel.dates)))
+    held, previous = np.zeros(len(panel.symbols)), panel.stock[:0]
+    for t, rows in enumerate(panel.rows()):
+        scores, stocks = forecasts[rows], panel.stock[rows]
+        ordered, size = np.sort(scores), max(len(scores) // quantiles, 1)
+        long, short = scores >= ordered[-size], scores <= ordered[size - 1]
+        weights = long / long.sum() - short / short.sum()
+        gross[t] = weights @ returns[rows]
+        departed = np.abs(held[previous]).sum() - np.abs(held[stocks]).sum()
+        turnover[t] = np.abs(weights - held[stocks]).sum() + departed
+        held[previous] = 0
+        held[stocks], previous = weights * (1 + returns[rows]), stocks
+    return Portfolio(gross, turnover)

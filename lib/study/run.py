@@ -1,0 +1,89 @@
+"""Fit each model to each split, and score what it says of the test dates."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from .._support.errors import InputError
+from ..forecasts import FORECASTERS, forecast
+from ..metrics import reconstruct_held_out
+from ..models.base import Model, reconstruct
+from ..models.catalogue import make_model
+from ..panels import Panel
+from .parallel import run_all
+from .results import (
+    Predictions,
+    Result,
+    Study,
+    score_forecast,
+    score_r2,
+)
+from .settings import Settings
+from .splits import Split, make_splits, with_windows
+
+
+def run_study(
+    panel: Panel,
+    settings: Settings | None = None,
+    *,
+    jobs: int = 1,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Study:
+    """Fit and score each model. Refits go through `run_all`, which explains the keywords."""
+    settings = with_windows(panel, settings or Settings())
+    chosen = {"n_factors": settings.n_factors, "seed": settings.seed, "device": settings.device}
+    models = {name: make_model(name, **chosen) for name in settings.models}
+    if not models or settings.seed < 0:
+        raise InputError("A study needs at least one model, and a seed of 0 or more.")
+    splits = make_splits(panel, settings)
+    whole = panel[:]  # one shared copy, without cached arrays, travels to the workers
+    work = [(models, whole, [len(part.dates) for part in split]) for split in splits]
+    fits = run_all(predict_all, work, label="refits", jobs=jobs, cluster=cluster, progress=progress)
+    test = panel.between(splits[0].valid.dates[-1])
+    results = {name: score(test, join([fit[name] for fit in fits])) for name in models}
+    return Study(settings, splits, test, results)
+
+
+def predict_all(models: dict[str, Model], panel: Panel, sizes: list[int]) -> dict[str, Predictions]:
+    """Fit fresh copies of `models` to the split of `panel` whose parts have `sizes` dates."""
+    a, b, c = np.cumsum(sizes)
+    split = Split(panel[:a], panel[a:b], panel[b:c])
+    return {name: predict(replace(model), split) for name, model in models.items()}
+
+
+def predict(model: Model, split: Split) -> Predictions:
+    """Fit `model` without the test dates, then apply it to them."""
+    started = time.perf_counter()
+    model.fit(split.train, split.valid)
+    return Predictions(
+        model=model,
+        train_seconds=time.perf_counter() - started,
+        fitted=reconstruct(model, split.test),
+        held_out=reconstruct_held_out(model, split.test),
+        forecasts=forecast(model, *split),
+    )
+
+
+def join(fits: list[Predictions]) -> Predictions:
+    """Put consecutive test years end to end."""
+    return Predictions(
+        model=fits[-1].model,
+        train_seconds=sum(fit.train_seconds for fit in fits),
+        fitted=np.concatenate([fit.fitted for fit in fits]),
+        held_out=np.concatenate([fit.held_out for fit in fits]),
+        forecasts={k: np.concatenate([fit.forecasts[k] for fit in fits]) for k in FORECASTERS},
+    )
+
+
+def score(test: Panel, predictions: Predictions) -> Result:
+    """Measure one model's predictions."""
+    return Result(
+        predictions,
+        total_r2=score_r2(test, predictions.fitted),
+        held_out_r2=score_r2(test, predictions.held_out),
+        forecasters={
+            k: score_forecast(test, values) for k, values in predictions.forecasts.items()
+        },
+    )
