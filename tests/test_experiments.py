@@ -81,8 +81,8 @@ def test_an_interrupted_run_resumes(tmp_path):
 
     work = [(number,) for number in range(4)]
     with pytest.raises(KeyboardInterrupt):
-        run_all(square, work, label="squares", progress=True)
-    assert run_all(square, work, label="squares", progress=True) == [0, 1, 4, 9]
+        run_all(square, work, label="squares", resume=True)
+    assert run_all(square, work, label="squares", resume=True) == [0, 1, 4, 9]
     assert calls == [0, 1, 2, 2, 3]
     assert not list(tmp_path.rglob("*.joblib"))
 

@@ -23,6 +23,7 @@ def rejection_rates(
     *,
     jobs: int = 1,
     progress: bool = False,
+    resume: bool = False,
 ) -> pl.DataFrame:
     """How often the 5% IC test rejects after each number of test `days`, and the mean IC.
 
@@ -30,7 +31,9 @@ def rejection_rates(
     is fitted, and the factors' running mean forecasts. A `premium` of 0 is the null.
     """
     work = [(premium, tuple(days), seed * markets + market) for market in range(markets)]
-    tests = pl.concat(run_all(one_market, work, label="markets", jobs=jobs, progress=progress))
+    tests = pl.concat(
+        run_all(one_market, work, label="markets", jobs=jobs, progress=progress, resume=resume)
+    )
     return tests.group_by("premium", "days", maintain_order=True).agg(
         pl.col("ic", "ic_sd").mean(), rejected=(pl.col("p") < 0.05).mean(), markets=pl.len()
     )

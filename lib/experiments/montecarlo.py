@@ -28,6 +28,7 @@ def monte_carlo(
     jobs: int = 1,
     cluster: str | None = None,
     progress: bool = False,
+    resume: bool = False,
 ) -> pl.DataFrame:
     """Test-third scores, a row for each repetition and model, with `truth` among the models.
 
@@ -42,7 +43,15 @@ def monte_carlo(
     loadings = DESIGNS[design] if isinstance(design, str) else design
     names = tuple(dict.fromkeys(["truth", *models]))
     work = [(loadings, names, n_factors, seed, repetition) for repetition in range(repetitions)]
-    runs = run_all(one_market, work, label="markets", jobs=jobs, cluster=cluster, progress=progress)
+    runs = run_all(
+        one_market,
+        work,
+        label="markets",
+        jobs=jobs,
+        cluster=cluster,
+        progress=progress,
+        resume=resume,
+    )
     return pl.concat(runs)
 
 

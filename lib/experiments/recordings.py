@@ -40,7 +40,9 @@ def league(data: Data, jobs: int) -> Tables:
     settings = Settings(tuple(MODELS), valid_days=730, test_days=3652, refit=True)
     tables = []
     for k in range(1, 7):
-        study = run_study(panel, replace(settings, n_factors=k), jobs=jobs, progress=True)
+        study = run_study(
+            panel, replace(settings, n_factors=k), jobs=jobs, progress=True, resume=True
+        )
         first, last = study.test.dates[[0, -1]].astype(str)
         tables.append(study.table().with_columns(first=pl.lit(first), last=pl.lit(last)))
     return {
@@ -68,7 +70,7 @@ def montecarlo(data: Data, jobs: int) -> Tables:
     tables = []
     for design, k, models, repetitions in plan:
         loadings = DESIGNS.get(design, other_loadings)
-        runs = monte_carlo(loadings, models, k, repetitions, jobs=jobs, progress=True)
+        runs = monte_carlo(loadings, models, k, repetitions, jobs=jobs, progress=True, resume=True)
         tables.append(summarise(runs).with_columns(design=pl.lit(design), n_factors=k))
     table = pl.concat(tables)
     return {
@@ -82,7 +84,9 @@ def calibration(data: Data, jobs: int) -> Tables:
     """The IC test's size on 1,000 null markets, and its power on 200 markets at each premium."""
     days = (63, 125, 250, 500, 1000, 2000)
     plan = {0: 1000, 0.0003: 200, 0.0005: 200, 0.001: 200}
-    rates = [rejection_rates(p, days, n, jobs=jobs, progress=True) for p, n in plan.items()]
+    rates = [
+        rejection_rates(p, days, n, jobs=jobs, progress=True, resume=True) for p, n in plan.items()
+    ]
     return {"calibration": pl.concat(rates)}
 
 

@@ -24,22 +24,24 @@ def run_all(
     jobs: int = 1,
     cluster: str | None = None,
     progress: bool = False,
+    resume: bool = False,
 ) -> list[Result]:
     """Call `function` on each tuple, in `jobs` processes (-1: one a core) or on a Dask `cluster`.
 
-    Each call has one thread, so every way of running gives the same numbers. With `progress`,
-    which marks work as long, finished calls also wait in the user's cache until all are done: an
+    Each call has one thread, so every way of running gives the same numbers. `progress` shows a
+    bar. With `resume`, finished calls wait in the user's cache until all are done, so that an
     interrupted run starts from where it stopped.
     """
     if jobs == 0:
         raise InputError("`jobs` cannot be 0. Give a number of processes, or -1 for one a core.")
-    store = resume_folder(function, arguments) if progress and len(arguments) > 1 else None
+    store = resume_folder(function, arguments) if resume and len(arguments) > 1 else None
     files = {i: store / f"{i}.joblib" for i in range(len(arguments))} if store else {}
     done = {i: joblib.load(file) for i, file in files.items() if file.exists()}
     waiting = [i for i in range(len(arguments)) if i not in done]
     with workers(jobs if len(waiting) > 1 else 1, cluster) as pool:
         results = pool(joblib.delayed(one_call)(function, arguments[i]) for i in waiting)
-        bar = tqdm(results, label, len(arguments), initial=len(done), disable=not store)
+        quiet = not progress or len(arguments) < 2
+        bar = tqdm(results, label, len(arguments), initial=len(done), disable=quiet)
         for i, result in zip(waiting, bar, strict=True):
             done[i] = result
             if store:

@@ -30,6 +30,7 @@ def run_study(
     jobs: int = 1,
     cluster: str | None = None,
     progress: bool = False,
+    resume: bool = False,
 ) -> Study:
     """Fit and score each model. Refits go through `run_all`, which explains the keywords."""
     settings = with_windows(panel, settings or Settings())
@@ -40,7 +41,15 @@ def run_study(
     splits = make_splits(panel, settings)
     whole = panel[:]  # one shared copy, without cached arrays, travels to the workers
     work = [(models, whole, [len(part.dates) for part in split]) for split in splits]
-    fits = run_all(predict_all, work, label="refits", jobs=jobs, cluster=cluster, progress=progress)
+    fits = run_all(
+        predict_all,
+        work,
+        label="refits",
+        jobs=jobs,
+        cluster=cluster,
+        progress=progress,
+        resume=resume,
+    )
     test = panel.between(splits[0].valid.dates[-1])
     results = {name: score(test, join([fit[name] for fit in fits])) for name in models}
     return Study(settings, splits, test, results)

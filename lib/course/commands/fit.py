@@ -81,7 +81,7 @@ def run(args: Namespace) -> None:
     windows = args.valid_days, args.test_days, args.refit
     settings = Settings(args.models, args.factors, *windows, seed=args.seed, device=args.device)
     cluster = args.cluster if args.refit else None
-    study = run_study(panel, settings, jobs=args.jobs, cluster=cluster, progress=True)
+    study = run_study(panel, settings, jobs=args.jobs, cluster=cluster, progress=True, resume=True)
 
     tell("Writing the report")
     from ..report.page import report_html

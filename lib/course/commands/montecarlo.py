@@ -37,6 +37,7 @@ def run(args: Namespace) -> None:
         jobs=args.jobs,
         cluster=args.cluster,
         progress=True,
+        resume=True,
     )
     rows = {row.pop("model"): row for row in summarise(runs).to_dicts()}
     if args.json:
