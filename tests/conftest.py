@@ -36,7 +36,7 @@ def latentbook():
         return subprocess.run(
             [sys.executable, "-c", main, *map(str, arguments)],
             cwd=folder,
-            env={**os.environ, "PYTHONUTF8": "1", **variables},
+            env=os.environ | variables,
             capture_output=True,
             encoding="utf-8",
         )
@@ -52,6 +52,17 @@ def book(latentbook, tmp_path_factory):
     result = latentbook(ROOT, "build", "--out", html, *chapters)
     assert result.returncode == 0, result.stderr
     return SimpleNamespace(html=html, notes=result.stderr.splitlines())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Mark the tests that use the browser, and leave out those that this system cannot run."""
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")
+    if os.name != "posix":
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("posix")])
+        items[:] = [item for item in items if not item.get_closest_marker("posix")]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from .errors import InputError
 
@@ -33,14 +33,15 @@ def write_files(files: Mapping[Path, bytes], mark: str | None = None) -> None:
 
 
 def replace_files(files: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place, and only then rename them into place, in order."""
+    """Write every file beside its place, and only then rename them into place, in order.
+
+    The drafts are ordinary files. One from `tempfile` would keep its owner-only rights.
+    """
+    drafts = {path: path.with_name(f".draft-{uuid4().hex}") for path in files}
     with ExitStack() as cleanup:
-        scratch = {}
-        for folder in {path.parent for path in files}:
-            folder.mkdir(parents=True, exist_ok=True)
-            scratch[folder] = cleanup.enter_context(TemporaryDirectory(dir=folder, prefix=".draft"))
-        drafts = {path: Path(scratch[path.parent], path.name) for path in files}
         for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            cleanup.callback(draft.unlink, missing_ok=True)
             draft.write_bytes(files[path])
         for path, draft in drafts.items():
             draft.replace(path)

@@ -2,9 +2,12 @@
 
 import argparse
 import importlib
+import io
 import pkgutil
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from .._support.errors import InputError
 from . import commands
@@ -31,13 +34,46 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake is one message and exit code 2."""
+    print_any_text()
     args = make_parser().parse_args(argv)
     try:
-        args.run(args)
+        with unwinding_on(signal.SIGTERM):
+            args.run(args)
     except (InputError, OSError) as error:
         print(f"latentbook: {as_flags(str(error))}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         print("latentbook: interrupted", file=sys.stderr)
-        return 130
+        return 128 + (signal.SIGTERM if isinstance(interruption, Terminated) else signal.SIGINT)
     return 0
+
+
+def print_any_text() -> None:
+    """Send UTF-8 to files and pipes, which Windows would give a code page of 256 characters."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+class Terminated(KeyboardInterrupt):
+    """Another program asked this one to stop."""
+
+
+@contextmanager
+def unwinding_on(stop: signal.Signals) -> Iterator[None]:
+    """Treat a signal like Ctrl-C, which reaches child processes and lets every clean-up run."""
+
+    def interrupt(*_: object) -> None:
+        import psutil
+
+        for child in psutil.Process().children():
+            with suppress(psutil.NoSuchProcess):
+                child.terminate()
+        raise Terminated
+
+    earlier = signal.signal(stop, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(stop, earlier)

@@ -1,0 +1,47 @@
+"""Code pages, and the rights of the files that we write."""
+
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from lib._support.safe_writes import replace_files
+
+
+def test_output_redirected_under_a_code_page_keeps_every_letter(latentbook, tmp_path):
+    rows = [f"2021-03-0{day},{name},{day + 9},{day}" for day in range(1, 6) for name in "AB"]
+    text = "\n".join(["date,symbol,close,оценка", *rows])
+    (tmp_path / "mine.csv").write_text(text, encoding="utf-8")
+    own = ["--own", "оценка", "--lag", "1"]
+    read = latentbook(tmp_path, "inspect", "mine.csv", *own, PYTHONIOENCODING="cp1252")
+    assert read.returncode == 0 and "оценка" in read.stdout, read.stderr
+    refused = latentbook(tmp_path, "inspect", "нет.csv", PYTHONIOENCODING="cp1252")
+    assert refused.returncode == 2 and "нет.csv" in refused.stderr
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("umask", [0o022, 0o002, 0o077])
+def test_a_written_file_has_the_rights_of_any_other(tmp_path, umask):
+    file = tmp_path / "new" / "file"
+    earlier = os.umask(umask)
+    try:
+        replace_files({file: b"x"})
+    finally:
+        os.umask(earlier)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o666 & ~umask
+    assert stat.S_IMODE(file.parent.stat().st_mode) == 0o777 & ~umask
+
+
+def test_a_draft_is_made_in_the_folder_whose_rights_it_should_inherit(tmp_path, monkeypatch):
+    renamed = []
+    monkeypatch.setattr(Path, "replace", lambda draft, _: renamed.append(draft.parent))
+    replace_files({tmp_path / "file": b"x"})
+    assert renamed == [tmp_path]
+
+
+def test_a_failed_write_leaves_the_old_files_and_no_draft(tmp_path):
+    (tmp_path / "old").write_bytes(b"old")
+    with pytest.raises(OSError):
+        replace_files({tmp_path / "old": b"new", tmp_path / "old" / "within": b""})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old": b"old"}
