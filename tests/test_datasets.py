@@ -1,7 +1,10 @@
 """The packaged data against its packages' own loaders, and the download against a local server."""
 
 import hashlib
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -67,6 +70,7 @@ def mirror(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         monkeypatch.setenv("LATENTBOOK_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        state.server = server
         yield state
         server.shutdown()
 
@@ -112,3 +116,28 @@ def test_offline_is_a_message_and_never_other_data(mirror, monkeypatch):
         monkeypatch.setenv("LATENTBOOK_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}/")
         with pytest.raises(InputError, match="offline"):
             datasets.load_prices("sp500")
+
+
+def test_an_untrusted_certificate_is_named_and_the_advice_works(mirror, tmp_path, monkeypatch):
+    if not shutil.which("openssl"):
+        pytest.skip("no openssl to make a certificate")
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out own.pem -subj /CN=mirror"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*make.split(), *names], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "own.pem", tmp_path / "key.pem")
+    mirror.server.socket = tls.wrap_socket(mirror.server.socket, server_side=True)
+    monkeypatch.setenv("LATENTBOOK_MIRROR", f"https://127.0.0.1:{mirror.server.server_port}/")
+    with pytest.raises(InputError, match="certificate is not trusted.*REQUESTS_CA_BUNDLE") as error:
+        sp500.download()
+    assert "offline" not in str(error.value)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "own.pem"))
+    assert sp500.download().height == 6
+
+
+def test_an_unwritable_cache_is_named_and_the_advice_works(mirror, tmp_path, monkeypatch):
+    (tmp_path / "cache").touch()
+    with pytest.raises(InputError, match="could not be kept in .*cache.*LATENTBOOK_CACHE"):
+        sp500.download()
+    monkeypatch.setenv("LATENTBOOK_CACHE", str(tmp_path / "Finance [2027]"))
+    assert sp500.download().height == 6

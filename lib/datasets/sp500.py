@@ -46,11 +46,16 @@ def download() -> pl.DataFrame:
         for name in tqdm(checksums, "sp500", unit="file", delay=1, disable=None, leave=False):
             tables.append(_read(store.fetch(name), name))
     except requests.RequestException as error:
-        cause = "no connection" if error.response is None else f"HTTP {error.response.status_code}"
         raise InputError(
-            f"The sp500 data could not be downloaded from {address} ({cause}); are you offline? "
+            f"The sp500 data could not be downloaded from {address}: {_cause(error)} "
             f"{len(tables)} of {len(checksums)} files are kept in {cache}, so run this again to "
             "resume. The data called `sample` needs no network."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"The sp500 data could not be kept in {cache}: {error.strerror or error}. Set the "
+            "environment variable LATENTBOOK_CACHE to a folder that you can write in, with 153 MB "
+            "free."
         ) from error
     except ValueError as error:
         raise InputError(
@@ -60,6 +65,18 @@ def download() -> pl.DataFrame:
     finally:
         logger.setLevel(level)
     return pl.concat(tables)
+
+
+def _cause(error: requests.RequestException) -> str:
+    if error.response is not None:
+        return f"the server answered HTTP {error.response.status_code}."
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return (
+            "its certificate is not trusted. If your network inspects HTTPS, set the environment "
+            "variable REQUESTS_CA_BUNDLE to a file of your organisation's certificates. If not, "
+            "check this computer's date."
+        )
+    return "there was no connection, or it broke. Are you offline?"
 
 
 def _read(path: str, name: str) -> pl.DataFrame:
