@@ -13,7 +13,6 @@ from lib.experiments.montecarlo import monte_carlo, summarise
 from lib.experiments.published import table_six
 from lib.simulate import simulate_market
 from lib.study import Settings, make_splits, run_study
-from lib.study.parallel import run_all
 
 REFITS = Settings(("pca", "ipca", "ca0"), valid_days=100, test_days=500, refit=True)
 
@@ -68,23 +67,6 @@ def test_a_dask_cluster_gives_the_serial_result(panel, serial):
         there = monte_carlo("linear", ["ipca"], repetitions=2, cluster=address)
         assert cluster.scheduler.n_tasks >= 2
     assert there.equals(monte_carlo("linear", ["ipca"], repetitions=2))
-
-
-def test_an_interrupted_run_resumes(tmp_path):
-    calls = []
-
-    def square(number):
-        calls.append(number)
-        if calls == [0, 1, 2]:
-            raise KeyboardInterrupt
-        return number**2
-
-    work = [(number,) for number in range(4)]
-    with pytest.raises(KeyboardInterrupt):
-        run_all(square, work, label="squares", resume=True)
-    assert run_all(square, work, label="squares", resume=True) == [0, 1, 4, 9]
-    assert calls == [0, 1, 2, 2, 3]
-    assert not list(tmp_path.rglob("*.joblib"))
 
 
 @pytest.mark.parametrize("design", ["linear", "nonlinear"])

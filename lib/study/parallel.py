@@ -1,17 +1,20 @@
 """Independent jobs, run side by side and resumed after an interruption."""
 
+import os
 import shutil
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 import joblib
-import platformdirs
+import psutil
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from .._support.errors import InputError
+from .._support.parcels import identify, keep, pack, recall, unpack
 
 Result = TypeVar("Result")
 
@@ -30,27 +33,29 @@ def run_all(
 
     Each call has one thread, so every way of running gives the same numbers. `progress` shows a
     bar. With `resume`, finished calls wait in the user's cache until all are done, so that an
-    interrupted run starts from where it stopped.
+    interrupted run of the same code on the same values starts from where it stopped.
     """
     if jobs == 0:
         raise InputError("`jobs` cannot be 0. Give a number of processes, or -1 for one a core.")
-    store = resume_folder(function, arguments) if resume and len(arguments) > 1 else None
-    files = {i: store / f"{i}.joblib" for i in range(len(arguments))} if store else {}
-    done = {i: joblib.load(file) for i, file in files.items() if file.exists()}
-    waiting = [i for i in range(len(arguments)) if i not in done]
-    with workers(jobs if len(waiting) > 1 else 1, cluster) as pool:
-        results = pool(joblib.delayed(one_call)(function, arguments[i]) for i in waiting)
-        quiet = not progress or len(arguments) < 2
-        bar = tqdm(results, label, len(arguments), initial=len(done), disable=quiet)
-        for i, result in zip(waiting, bar, strict=True):
-            done[i] = result
-            if store:
-                partial = files[i].with_suffix(".partial")
-                joblib.dump(result, partial)
-                partial.replace(files[i])
-    if store:
-        shutil.rmtree(store, ignore_errors=True)
-    return [done[i] for i in range(len(arguments))]
+    count = len(arguments)
+    if count < 2:
+        jobs, progress, resume = 1, False, False
+    if jobs == 1 and not cluster and not resume:
+        return [one_call(function, each) for each in tqdm(arguments, label, disable=not progress)]
+
+    classes, folder = identify((function, arguments), resume)
+    done = {i: parcel for i in range(count) if folder and (parcel := recall(folder / str(i)))}
+    waiting = [i for i in range(count) if i not in done]
+    calls = (joblib.delayed(packed_call)(function, arguments[i], classes) for i in waiting)
+    with workers(jobs if len(waiting) > 1 else 1, cluster) as pool, closing(pool(calls)) as parcels:
+        bar = tqdm(parcels, label, count, initial=len(done), disable=not progress)
+        for i, parcel in zip(waiting, bar, strict=True):
+            done[i] = parcel
+            if folder:
+                keep(folder / str(i), parcel)
+    if folder:
+        shutil.rmtree(folder, ignore_errors=True)
+    return [unpack(done.pop(i), classes) for i in range(count)]
 
 
 def one_call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
@@ -59,20 +64,20 @@ def one_call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Res
         return function(*arguments)
 
 
-def resume_folder(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Path:
-    """A folder that belongs to these jobs and this version of the library."""
-    source = [file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))]
-    key = joblib.hash((function.__qualname__, arguments, source))
-    folder = platformdirs.user_cache_path("latentbook") / "unfinished" / key
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+def packed_call(
+    function: Callable[..., Any], arguments: tuple[Any, ...], classes: list[type]
+) -> bytes:
+    """One job, with its result ready to travel or to be kept."""
+    return pack(one_call(function, arguments), classes)
 
 
 @contextmanager
 def workers(jobs: int, cluster: str | None) -> Iterator[joblib.Parallel]:
     """Local processes, or the workers of the Dask scheduler at the address `cluster`."""
     if cluster is None:
-        yield joblib.Parallel(jobs, return_as="generator")
+        yield joblib.Parallel(
+            jobs, return_as="generator", initializer=end_with, initargs=(os.getpid(),)
+        )
         return
     try:
         from distributed import Client
@@ -84,3 +89,16 @@ def workers(jobs: int, cluster: str | None) -> Iterator[joblib.Parallel]:
         raise InputError(f"No Dask scheduler answers at {cluster!r}: {error}") from None
     with client, joblib.parallel_config(backend="dask"):
         yield joblib.Parallel(-1, return_as="generator")
+
+
+def end_with(parent: int) -> None:
+    """Have this worker end when its parent does, even if that is killed outright."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
