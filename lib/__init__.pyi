@@ -17,6 +17,8 @@ from .models.autoencoder import Autoencoder
 from .models.base import Model, combine, reconstruct
 from .models.cae import ConditionalAutoencoder
 from .models.catalogue import make_model
+from .models.checks import check_model
+from .models.guards import ConvergenceWarning, NotFittedError
 from .models.ipca import IPCA
 from .models.pca import PCA, Market
 from .models.projected import ProjectedAutoencoder

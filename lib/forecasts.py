@@ -5,9 +5,11 @@ on running sums, so its time is linear in T, and each skips a date whose factors
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
+from ._support.errors import InputError
 from .datasets.prices import PERIODS_PER_YEAR
 from .models.base import Model, combine
 from .panels import Panel
@@ -66,6 +68,7 @@ def forecast(model: Model, *panels: Panel) -> dict[str, np.ndarray]:
     The panels follow one another in time, as in `forecast(model, train, valid, test)`. The earlier
     ones only supply the factors' history.
     """
+    check_order(panels)
     target = panels[-1]
     factors = np.concatenate([model.factors(panel) for panel in panels])
     loadings, first = model.loadings(target), len(factors) - len(target.dates)
@@ -73,3 +76,15 @@ def forecast(model: Model, *panels: Panel) -> dict[str, np.ndarray]:
         name: combine(target, loadings, forecaster(factors, target.periods_per_year)[first:])
         for name, forecaster in FORECASTERS.items()
     }
+
+
+def check_order(panels: tuple[Panel, ...]) -> None:
+    """Refuse a history that repeats dates, or holds later ones than those forecast."""
+    if not panels:
+        raise InputError("Give the panels in order, as in `forecast(model, train, valid, test)`.")
+    for earlier, later in pairwise(panel.dates for panel in panels if len(panel.dates)):
+        if later[0] <= earlier[-1]:
+            raise InputError(
+                f"A panel that starts on {later[0]} follows one that runs to {earlier[-1]}, so "
+                "forecasts would use the future. Give the panels in order, with no date twice."
+            )

@@ -36,11 +36,13 @@ DESIGNS: dict[str, LoadingFunction] = {"linear": linear_loadings, "nonlinear": n
 class Truth(Model):
     """The model that made a simulation. It has nothing to learn."""
 
+    learns = False
+
     function: LoadingFunction
     dates: np.ndarray
     true_factors: np.ndarray
 
-    def fit(self, train: Panel, valid: Panel) -> Self:
+    def fit(self, train: Panel, valid: Panel | None = None) -> Self:
         return self
 
     def loadings(self, panel: Panel) -> np.ndarray:

@@ -121,6 +121,8 @@ class Fitted:
             for key, value in arrays.items():
                 name, _, part = key.partition("/")
                 models[name].learned[part] = value
+            for model in models.values():
+                model.feature_names_in_ = tuple(header["characteristics"])
             header["models"] = models
             return cls(**_tuples({f.name: header[f.name] for f in fields(cls)}))
         except (

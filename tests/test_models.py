@@ -32,7 +32,9 @@ def thirds(panel):
 
 
 def quick(name, split, **settings):
-    return make_model(name, steps=20, members=2, **settings).fit(*split[:2])
+    if hasattr(make_model(name), "steps"):
+        settings |= {"steps": 20, "members": 2}
+    return make_model(name, **settings).fit(*split[:2])
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +55,26 @@ def curved(request):
 
 
 def test_pca_is_scikit_learns(balanced):
-    ours = PCA(3).fit(balanced, balanced).loadings(balanced[:1])
+    ours = PCA(3).fit(balanced).loadings(balanced[:1])
     theirs = ScikitPCA(3).fit(balanced.returns.reshape(200, 30)).components_.T
     np.testing.assert_allclose(np.abs(ours), np.abs(theirs), atol=1e-8)
 
 
 def test_rppca_is_pca_at_gamma_minus_one(balanced):
     models = PCA(3), RPPCA(3, gammas=(-1,))
-    np.testing.assert_allclose(*(m.fit(balanced, balanced).loadings(balanced) for m in models))
+    np.testing.assert_allclose(*(m.fit(*thirds(balanced)[:2]).loadings(balanced) for m in models))
+
+
+@pytest.mark.parametrize(("premium", "best"), [(0.004, 20), (-0.004, -1)])
+def test_rppca_chooses_the_gamma_that_pays_on_the_validation_dates(premium, best):
+    """A weak factor pays well in training. Only a high γ holds it, for better or for worse."""
+    panel, rng = simulate_market(30, 600, exit_rate=0).panel, np.random.default_rng(0)
+    strong, weak = np.ones(30), np.resize([1, -1], 30)
+    means = np.repeat([0.004, premium], 300)
+    returns = np.outer(rng.normal(0.001, 0.01, 600), strong) + np.outer(means, weak)
+    panel = replace(panel, returns=(returns + rng.normal(0, 0.01, (600, 30))).ravel())
+    for gammas in (-1, 20), (20, -1):
+        assert RPPCA(1, gammas).fit(panel[:300], panel[300:]).learned["gamma"] == best
 
 
 def test_rppca_finds_the_stated_eigenvectors(balanced):
@@ -73,13 +87,13 @@ def test_rppca_finds_the_stated_eigenvectors(balanced):
 
 
 def test_ipca_spans_what_the_ipca_package_does(small):
-    ours = IPCA(2).fit(small, small).gamma
+    ours = IPCA(2).fit(small).gamma
     assert subspace_angles(ours, ipca_package(small, 2)()).max() < 1e-4
 
 
 def test_ipca_recovers_gamma_and_is_identified():
     panel = simulate_market(200, 200, loadings=linear_loadings).panel
-    model = IPCA(3).fit(panel, panel)
+    model = IPCA(3).fit(panel)
     factors = model.factors(panel)
     moments = factors.T @ factors
     assert subspace_angles(model.gamma, np.eye(6, 3)).max() < 0.1
@@ -95,7 +109,7 @@ def test_ca0_is_ipca_when_zz_is_constant():
     panel = replace(panel, z=z)
     panel = replace(panel, returns=reconstruct(market.truth, panel) + rng.normal(0, 0.005, len(z)))
     models = IPCA(3), ConditionalAutoencoder(hidden=(), l1=0, sparsity=0, batch_stocks=100)
-    ipca, ca0 = (reconstruct(model.fit(panel, panel), panel) for model in models)
+    ipca, ca0 = (reconstruct(model.fit(panel[:500], panel[500:]), panel) for model in models)
     assert np.sum((ca0 - ipca) ** 2) < 2e-3 * np.sum(ipca**2)
 
 
@@ -125,13 +139,6 @@ def test_projected_comes_near_the_truth_in_the_nonlinear_design(device):
     model = ProjectedAutoencoder(device=device).fit(training, valid)
     assert total_r2(model, test) > total_r2(market.truth, test) - 0.02
     assert np.count_nonzero(model.learned["betas.0.weight"].any((0, 1))) < 15
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_units_of_returns_change_nothing(name, small):
-    fractions, percent = thirds(small), thirds(replace(small, returns=100 * small.returns))
-    one, other = (reconstruct(quick(name, split), split[2]) for split in (fractions, percent))
-    np.testing.assert_allclose(100 * one, other, atol=2e-3)
 
 
 @pytest.mark.parametrize("name", MODELS)

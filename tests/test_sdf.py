@@ -79,16 +79,20 @@ def test_the_closed_form_is_a_regression_of_one_and_prices_its_portfolios(small)
     assert ((1 - model.factors(train)) * y).mean(0) == pytest.approx(0, abs=1e-6)
 
 
+def later(panel, returns):
+    return replace(panel, dates=panel.dates + np.timedelta64(10_000, "D"), returns=returns)
+
+
 def test_the_validation_dates_choose_the_shrinkage(small):
     train = small[0]
-    reversed_premia = replace(train, returns=-train.returns)
-    assert LinearSDF().fit(train, train).learned["shrinkage"] == 0
+    reversed_premia = later(train, -train.returns)
+    assert LinearSDF().fit(train, later(train, train.returns)).learned["shrinkage"] == 0
     assert LinearSDF().fit(train, reversed_premia).learned["shrinkage"] == 10
 
 
 def test_the_network_keeps_its_best_state_on_the_validation_dates(small):
     train = small[0]
-    valid = replace(train, returns=-train.returns)
+    valid = later(train, -train.returns)
     model = AdversarialSDF(members=1, steps=100).fit(train, valid)
     kept = np.mean((1 - model.factors(valid)) ** 2)
     assert kept == pytest.approx(model.history.valid.min(), rel=1e-4)
@@ -135,7 +139,7 @@ def test_weights_are_fixed_before_the_returns_are_known(small, model):
 def test_a_window_without_returns_is_refused(small, model, value):
     train = small[0]
     with pytest.raises(InputError, match="no non-zero return"):
-        model.fit(train, replace(train, returns=np.full_like(train.returns, value)))
+        model.fit(train, later(train, np.full_like(train.returns, value)))
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def one_market(premium: float, days: Sequence[int], seed: int) -> pl.DataFrame:
         seed=seed,
     ).panel
     train, test = panel[:TRAINING_DATES], panel[TRAINING_DATES:]
-    model = IPCA(3, constant=False).fit(train, train)
+    model = IPCA(3, constant=False).fit(train)
     ics = rank_ic(test, forecast(model, train, test)["mean"])
     tests = [hac_mean(ics[:length]) for length in days]
     return pl.DataFrame(

@@ -10,11 +10,12 @@ from ..forecasts import forecast
 from ..metrics import held_out_r2, r2, total_r2
 from ..models.base import Model
 from ..models.catalogue import make_model
+from ..models.ipca import IPCA
 from ..simulate import DESIGNS, LoadingFunction, Simulation, simulate_paper
 from ..study.parallel import run_all
 
 SCORES = ("total_r2", "held_out_r2", "predictive_r2")
-FED = "_fed"  # as in ca1_fed: the factor network gets the simulated x, not managed portfolios
+SHOWN = "_fed"  # as in ca1_fed: the factor network gets the simulated x, not managed portfolios
 UNTUNED = ("pca", "ipca")  # nothing to validate, so the paper fits these to two thirds
 
 
@@ -75,11 +76,13 @@ def model_for(name: str, market: Simulation, n_factors: int, seed: int) -> Model
     """The named model as the experiment uses it: IPCA has no constant there."""
     if name == "truth":
         return market.truth
-    model = make_model(name.removesuffix(FED), n_factors=n_factors, seed=seed, constant=False)
-    if name.endswith(FED):
-        from .shown_drivers import feed
+    if name == "ipca":
+        return IPCA(n_factors, constant=False)
+    model = make_model(name.removesuffix(SHOWN), n_factors=n_factors, seed=seed)
+    if name.endswith(SHOWN):
+        from .shown_drivers import show_drivers
 
-        return feed(model, market)
+        return show_drivers(model, market)
     return model
 
 

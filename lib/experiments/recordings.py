@@ -15,7 +15,7 @@ from ..simulate import DESIGNS
 from ..study import Settings, run_study
 from ..universe import make_panel
 from .calibration import rejection_rates
-from .montecarlo import FED, monte_carlo, summarise
+from .montecarlo import SHOWN, monte_carlo, summarise
 
 Tables = dict[str, pl.DataFrame]
 Data = Callable[[], Prices]  # called only by the experiments that need prices
@@ -61,11 +61,11 @@ def other_loadings(z: np.ndarray) -> np.ndarray:
 
 def montecarlo(data: Data, jobs: int) -> Tables:
     """Table 6 of Gu, Kelly and Xiu, with the projected autoencoder and a design of our own."""
-    at_three = (*NETWORKS, *(name + FED for name in NETWORKS), "projected")
+    at_three = (*NETWORKS, *(name + SHOWN for name in NETWORKS), "projected")
     plan: list[tuple[str, int, tuple[str, ...], int]]
     plan = [("other", 3, ("ipca", "ca1", "projected"), 20)]
     for design, k in product(DESIGNS, range(1, 7)):
-        networks = at_three if k == 3 else ("ca1", "ca1" + FED)
+        networks = at_three if k == 3 else ("ca1", "ca1" + SHOWN)
         plan += [(design, k, ("pca", "ipca"), 100 if k == 3 else 20), (design, k, networks, 20)]
     tables = []
     for design, k, models, repetitions in plan:

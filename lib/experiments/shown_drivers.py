@@ -12,7 +12,7 @@ from ..simulate import Simulation
 
 
 @dataclass
-class FedAutoencoder(ConditionalAutoencoder):
+class AutoencoderShownDrivers(ConditionalAutoencoder):
     """The factor network reads the simulated series in place of managed portfolios."""
 
     market: Simulation = field(kw_only=True, repr=False)
@@ -27,9 +27,9 @@ class FedAutoencoder(ConditionalAutoencoder):
         return moves @ super().overlap(panel) @ moves.T
 
 
-def feed(model: Model, market: Simulation) -> FedAutoencoder:
-    """The same network as `model`, fed from `market`."""
+def show_drivers(model: Model, market: Simulation) -> AutoencoderShownDrivers:
+    """The same network as `model`, reading the series that drive `market`."""
     if not isinstance(model, ConditionalAutoencoder):
-        raise InputError("Only ca0 to ca3 have a factor network to feed.")
+        raise InputError("Only ca0 to ca3 have a factor network to show the simulated series to.")
     settings = {f.name: getattr(model, f.name) for f in fields(model) if f.init}
-    return FedAutoencoder(**settings, market=market)
+    return AutoencoderShownDrivers(**settings, market=market)

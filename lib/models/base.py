@@ -1,22 +1,43 @@
 """The interface that every factor model shares: returns ≈ loadings × factors."""
 
+import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from .._support.errors import InputError
 from ..panels import Panel, least_squares
+from .guards import ConvergenceWarning, NotFittedError, guard_fit, guard_use
 
 
 @dataclass
 class Model(ABC):
-    """Settings as fields, and everything that `fit` learns as named arrays in `learned`."""
+    """Settings as fields, and everything that `fit` learns as named arrays in `learned`.
+
+    Every subclass is guarded at its door. `fit` refuses impossible settings and, if it reads
+    `valid`, one that is missing or not later than `train`. It records the characteristics in
+    `feature_names_in_`. `loadings` and `factors` refuse other ones, and an unfitted model.
+    """
+
+    learns: ClassVar[bool] = True  # False lets it work without `fit`
+    reads_characteristics: ClassVar[bool] = True  # False lets it accept any
 
     learned: dict[str, np.ndarray] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
+
+    if TYPE_CHECKING:  # absent until `fit`
+        feature_names_in_: tuple[str, ...] = field(init=False)
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        for name, guard in ("fit", guard_fit), ("loadings", guard_use), ("factors", guard_use):
+            # A method inherited from another model is guarded already.
+            owner = next(base for base in cls.__mro__ if name in vars(base))
+            if owner is cls or not issubclass(owner, Model):
+                setattr(cls, name, guard(getattr(cls, name)))
 
     @abstractmethod
     def fit(self, train: Panel, valid: Panel) -> Self:
@@ -26,9 +47,20 @@ class Model(ABC):
     def loadings(self, panel: Panel) -> np.ndarray:
         """One row of loadings for each row of `panel`, from what was known before its date."""
 
+    @guard_use
     def factors(self, panel: Panel) -> np.ndarray:
         """One row of factors a date, from that date's returns: by default, their regression."""
         return least_squares(*normal_equations(panel, self.loadings(panel)))
+
+    def check_fitted(self) -> None:
+        """Raise `NotFittedError` unless the model is ready to use."""
+        if self.learns and not hasattr(self, "feature_names_in_") and not self.learned:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
+
+    def warn_unconverged(self, advice: str) -> None:
+        """Say that `fit` ran out of iterations, and what to do about it."""
+        message = f"{type(self).__name__} stopped before it had converged. {advice}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
 def normal_equations(panel: Panel, loadings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import fields
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from .._support.errors import InputError
@@ -22,12 +23,25 @@ MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "projected": ("projected", "ProjectedAutoencoder", {}),
 }
 
+STUDY_WIDE = ("n_factors", "seed", "device")  # a study gives these to all its models alike
+
 
 def make_model(name: str, **settings: Any) -> "Model":
-    """An unfitted model. Those `settings` that it has no use for, such as a seed, are ignored."""
+    """An unfitted model. It refuses a setting that it lacks, unless that is a study-wide one."""
     if name not in MODELS:
         raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
     module, class_name, preset = MODELS[name]
     kind = getattr(importlib.import_module(f".{module}", __package__), class_name)
-    wanted = {field.name for field in fields(kind)} & settings.keys()
-    return kind(**preset | {key: settings[key] for key in wanted})
+    known = [field.name for field in fields(kind) if field.init]
+    for setting in settings:
+        if setting not in (*known, *STUDY_WIDE):
+            raise InputError(f"{name} has no setting `{setting}`. {suggestion(setting, known)}")
+    return kind(**preset | {key: value for key, value in settings.items() if key in known})
+
+
+def suggestion(mistaken: str, known: list[str]) -> str:
+    """The setting that is spelt most like `mistaken`, or has it as initials; then all of them."""
+    near = [name for name in known if mistaken == "".join(word[0] for word in name.split("_"))]
+    near += get_close_matches(mistaken, known)
+    guess = f"Did you mean `{near[0]}`? " if near else ""
+    return f"{guess}Its settings are: {', '.join(known) or 'none'}."

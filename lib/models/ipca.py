@@ -18,7 +18,7 @@ class IPCA(Model):
     tolerance: float = 1e-6
     max_iterations: int = 2000
 
-    def fit(self, train: Panel, valid: Panel) -> Self:
+    def fit(self, train: Panel, valid: Panel | None = None) -> Self:
         zz, zr = self.moments(train)
         zz, zr = zz[zr.any(1)], zr[zr.any(1)]
         check_instruments(self.n_factors, zr.shape[1])
@@ -28,12 +28,15 @@ class IPCA(Model):
             gamma = np.linalg.qr(gamma_step(zz, zr, factor_step(zz, zr, gamma))).Q
             if np.abs(gamma @ gamma.T - previous @ previous.T).max() < self.tolerance:
                 break
+        else:
+            self.warn_unconverged("Raise `max_iterations`, or fit fewer factors.")
         self.learned = {"gamma": identify(gamma, factor_step(zz, zr, gamma))}
         return self
 
     @property
     def gamma(self) -> np.ndarray:
         """Γ: a row a characteristic, then one for the constant; a column a factor."""
+        self.check_fitted()
         return self.learned["gamma"]
 
     def loadings(self, panel: Panel) -> np.ndarray:

@@ -14,7 +14,9 @@ from .base import Model, check_factors
 class Market(Model):
     """One factor, the equal-weighted market, on which every stock loads 1."""
 
-    def fit(self, train: Panel, valid: Panel) -> Self:
+    learns = reads_characteristics = False
+
+    def fit(self, train: Panel, valid: Panel | None = None) -> Self:
         return self
 
     def loadings(self, panel: Panel) -> np.ndarray:
@@ -22,25 +24,32 @@ class Market(Model):
 
 
 @dataclass
-class PCA(Model):
-    """Principal components of the returns of the stocks listed when training ends.
+class StaticModel(Model):
+    """One row of `loadings` for each of the `symbols` listed when training ends.
 
     Any other stock gets the average loadings, since a static model knows nothing else of it.
     """
 
-    n_factors: int = 3
+    reads_characteristics = False
 
-    def fit(self, train: Panel, valid: Panel) -> Self:
-        symbols, returns = return_matrix(train)
-        directions = leading_directions(returns - returns.mean(0), self.n_factors)
-        self.learned = {"symbols": symbols, "loadings": directions}
-        return self
+    n_factors: int = 3
 
     def loadings(self, panel: Panel) -> np.ndarray:
         known = self.learned["loadings"]
         position = {symbol: i for i, symbol in enumerate(self.learned["symbols"])}
         by_symbol = np.vstack([known, known.mean(0)])[[position.get(s, -1) for s in panel.symbols]]
         return by_symbol[panel.stock]
+
+
+@dataclass
+class PCA(StaticModel):
+    """Principal components of the returns of the stocks listed when training ends."""
+
+    def fit(self, train: Panel, valid: Panel | None = None) -> Self:
+        symbols, returns = return_matrix(train)
+        directions = leading_directions(returns - returns.mean(0), self.n_factors)
+        self.learned = {"symbols": symbols, "loadings": directions}
+        return self
 
 
 def leading_directions(matrix: np.ndarray, n_factors: int) -> np.ndarray:

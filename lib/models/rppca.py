@@ -8,7 +8,7 @@ import numpy as np
 from .._support.errors import InputError
 from ..panels import Panel
 from ..portfolios import tangency_weights
-from .pca import PCA, leading_directions, return_matrix
+from .pca import StaticModel, leading_directions, return_matrix
 
 
 def risk_premium_directions(
@@ -17,7 +17,7 @@ def risk_premium_directions(
     gamma: float,
 ) -> np.ndarray:
     """The leading eigenvectors of R′R/T + γ·r̄r̄′, for a T × N matrix of returns R."""
-    if gamma < -1:
+    if not -1 <= gamma < np.inf:
         raise InputError(f"gamma must be at least -1, which is PCA, not {gamma}.")
     # Stretching the means by √(1 + γ) gives a matrix with just those second moments.
     stretched = returns + (np.sqrt(1 + gamma) - 1) * returns.mean(0)
@@ -25,12 +25,14 @@ def risk_premium_directions(
 
 
 @dataclass
-class RPPCA(PCA):
+class RPPCA(StaticModel):
     """Risk-premium PCA, with the γ whose tangency portfolio does best on the validation dates."""
 
     gammas: tuple[float, ...] = (-1, 0, 10, 20)
 
     def fit(self, train: Panel, valid: Panel) -> Self:
+        if not len(self.gammas):
+            raise InputError("`gammas` is empty. Give some to choose from, each -1 or more.")
         symbols, returns = return_matrix(train)
         candidates, sharpe_ratios = [], []
         for gamma in self.gammas:

@@ -31,12 +31,14 @@ class LinearSDF(Model):
     shrinkages: tuple[float, ...] = (0, 0.01, 0.1, 1, 10)
 
     def fit(self, train: Panel, valid: Panel) -> Self:
-        if min(self.shrinkages, default=-1) < 0:
-            raise InputError(f"The shrinkages are {self.shrinkages}. Give some, each 0 or more.")
-        seen, unseen = linear_portfolios(train), linear_portfolios(valid)
+        if not len(self.shrinkages):
+            raise InputError("`shrinkages` is empty. Give some to choose from, each 0 or more.")
+        seen = linear_portfolios(train)
         ridges = np.multiply.outer(self.shrinkages, np.mean(seen**2) * np.eye(seen.shape[1]))
         thetas = least_squares(seen.T @ seen / len(seen) + ridges, seen.mean(0)[None])
-        best = np.mean((1 - unseen @ thetas.T) ** 2, axis=0).argmin()
+        best = 0
+        if len(thetas) > 1:  # otherwise there is nothing to choose, and no need of `valid`
+            best = np.mean((1 - linear_portfolios(valid) @ thetas.T) ** 2, axis=0).argmin()
         self.learned = {"theta": thetas[best], "shrinkage": np.array(self.shrinkages[best])}
         return self
 
@@ -139,8 +141,6 @@ class AdversarialSDF(LinearSDF):
     def players(self, inputs: int) -> nn.ModuleList:
         """Fresh networks for ω and for h, which both start near 0."""
         widths = (inputs, *self.hidden, 1)
-        if min(*widths, self.members, self.steps) < 1:
-            raise InputError("`members`, `steps` and each of `hidden` must be at least 1.")
         generator = torch.Generator().manual_seed(self.seed)
         return nn.ModuleList(
             perceptron(self.members, widths, generator, last_scale=0.01) for _ in range(2)

@@ -9,6 +9,8 @@ from torch import Tensor
 from ..._support.errors import InputError, option
 from ...panels import Panel
 
+MOST_ROWS = 50_000  # in the one batch that stands for a whole panel
+
 
 class Batch(NamedTuple):
     """Some stocks on each of some dates."""
@@ -50,11 +52,11 @@ class Sampler:
         parts = z, self.returns[rows], self.portfolios[days]
         return Batch(*(torch.from_numpy(part).to(self.device) for part in parts))
 
-    def everything(self, rng: np.random.Generator, most_rows: int = 50_000) -> Batch:
+    def everything(self, rng: np.random.Generator) -> Batch:
         """The panel as one batch: all of it if it is small, else an even sample."""
         dates, stocks = int(np.count_nonzero(self.counts)), int(self.counts.max())
-        stocks = min(stocks, max(most_rows // dates, 200))
-        return self.draw(min(dates, most_rows // stocks), stocks, rng)
+        stocks = min(stocks, max(MOST_ROWS // dates, 200))
+        return self.draw(min(dates, MOST_ROWS // stocks), stocks, rng)
 
 
 def choose_device(name: str) -> torch.device:

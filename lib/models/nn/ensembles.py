@@ -95,6 +95,7 @@ class NeuralModel(Model):
     @torch.no_grad()
     def member_loadings(self, z: np.ndarray) -> np.ndarray:
         """Each member's loadings for rows of characteristics: (rows, members, K)."""
+        self.check_fitted()
         network = self.beta_network(z.shape[1], self.members).eval()
         network.load_state_dict(
             {name: torch.tensor(self.learned[f"betas.{name}"]) for name in network.state_dict()}
@@ -111,6 +112,8 @@ class NeuralModel(Model):
 
     def member(self, index: int) -> "NeuralModel":
         """One member of a fitted ensemble, as a model of its own."""
+        self.check_fitted()
         single = replace(self, members=1)
+        single.feature_names_in_ = self.feature_names_in_
         single.learned = {name: value[index : index + 1] for name, value in self.learned.items()}
         return single

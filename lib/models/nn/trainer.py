@@ -54,6 +54,8 @@ def train(
     A loss is a scalar, or one number a member if every parameter's first axis counts the members
     of an ensemble. Each member then keeps its own best state.
     """
+    if steps < 1 or not learning_rate > 0:
+        raise InputError("Training needs `steps` of 1 or more, and a `learning_rate` above 0.")
     step_downhill = optimiser(network)
     best = {name: value.clone() for name, value in network.state_dict().items()}
     best_loss = torch.tensor(math.inf)
