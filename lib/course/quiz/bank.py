@@ -84,7 +84,8 @@ class Bank:
     def deal(self, seed: int = 0) -> list[Question]:
         """One variant of each question, with its options shuffled.
 
-        The right option's place is dealt from a deck of places, so no place is favoured.
+        The right option's place is dealt from a deck of places, so no place is favoured. Nothing
+        else depends on the other questions: `orders` and the answers in browsers rely on that.
         """
         decks: dict[int, list[int]] = {}
         dealt = []

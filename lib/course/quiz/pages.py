@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .bank import Question, load_banks
 from .font import with_font
+from .orders import fingerprint, orders
 from .render import number, templates
 
 PRACTICE_VARIANTS = 8  # of each question, which keeps the page light enough for a phone
@@ -14,7 +15,7 @@ def write_pages(quizzes_dir: Path, html_dir: Path) -> None:
     """Write `practice.html` and `projector.html` at the root of a built book."""
     banks = load_banks(quizzes_dir)
     environment = templates()
-    environment.filters.update(some=_some, ballot=_ballot)
+    environment.filters.update(some=_some, ballot=_ballot, ballot_orders=_ballot_orders)
     html_dir.mkdir(parents=True, exist_ok=True)
     for name in ("practice.html", "projector.html"):
         page = environment.get_template(name).render(banks=banks)
@@ -37,3 +38,12 @@ def _ballot(question: Question) -> list[tuple[str, bool]]:
     shown = rounded if len(set(rounded)) == len(values) else values
     rows = [(number(text), v == question.answer) for text, v in zip(shown, values, strict=True)]
     return [*rows, ("Another value", False)]
+
+
+def _ballot_orders(question: Question) -> list[tuple[str, list[int]]]:
+    """As `orders`. A numeric question's votes also belong to the numbers that were offered."""
+    if question.options:
+        return orders(question)
+    texts = [text for text, _ in _ballot(question)]
+    # Version 0.1 stored them under the prompt alone.
+    return [(fingerprint(question, named), list(range(len(texts)))) for named in (texts, [])]

@@ -1,7 +1,6 @@
 """Questions as HTML: the templates in `templates/`, and the filters that they use."""
 
 import base64
-import hashlib
 import re
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +18,7 @@ from ..._support.markup import Maths, block_html, mathml
 from .bank import Question
 from .figures import Chart, draw
 from .formulas import spell
+from .orders import orders
 
 HERE = Path(__file__).parent
 
@@ -56,7 +56,7 @@ def templates(maths: Maths = mathml, picture: Callable[[Chart], str] = data_uri)
         picture=picture,
         number=number,
         section_url=section_url,
-        fingerprint=_fingerprint,
+        orders=orders,
         asks_percent=lambda question: bool(re.search(r"per ?cent|in \\?%", question.prompt)),
     )
     return environment
@@ -90,9 +90,3 @@ def _spoken_formula(tex: str) -> str:
 def _python(code: str) -> Markup:
     formatter = HtmlFormatter(nowrap=True, noclasses=True, style="github-dark")
     return Markup(highlight(code, PythonLexer(), formatter).rstrip())
-
-
-def _fingerprint(question: Question) -> str:
-    """Changes when a stored response to the question would no longer mean the same."""
-    asked = [question.prompt, question.code, *(option.text for option in question.options)]
-    return hashlib.sha256(repr(asked).encode()).hexdigest()[:8]

@@ -9,34 +9,38 @@ function download(name, type, text) {
   link.click();
 }
 
-// A value kept in this browser. `parse` throws on text that it cannot use, which is then left as it is.
-function storeOf(key, parse, blank) {
-  let usable = true;
-  function fail() {
-    usable = false;
-    byId("notice").textContent = "This browser's storage is blocked, full, or holds data that this page cannot read. Save your work to a file before you leave.";
+// A value that this browser keeps, and that its tabs share. `parse` throws on text that it cannot use,
+// which is then left as it is. `redraw` is called when another tab changes the value.
+function storeOf(key, parse, blank, redraw) {
+  let kept = true; // after a failure, the value lives in this tab alone
+  function attempt(action) {
+    try {
+      if (kept) action();
+    } catch {
+      kept = false;
+    }
+    if (!kept) byId("notice").textContent = "This browser's storage is blocked, full, or holds data that this page cannot read. Save your work to a file before you leave.";
+    return kept;
   }
-  return {
-    load() {
-      try {
-        const text = localStorage.getItem(key);
-        if (text !== null) return parse(text);
-      } catch {
-        fail();
-      }
-      return blank();
-    },
-    save(value) {
-      try {
-        if (usable) localStorage.setItem(key, JSON.stringify(value));
-      } catch {
-        fail();
-      }
+  const load = () => attempt(() => {
+    const text = localStorage.getItem(key);
+    store.value = text === null ? blank() : parse(text);
+  });
+  const save = () => attempt(() => localStorage.setItem(key, JSON.stringify(store.value)));
+  // Both methods return whether the change was saved.
+  const store = {
+    value: blank(),
+    change(edit) {
+      load(); // a tab that slept has missed the news of other tabs
+      edit(store.value);
+      return save();
     },
     erase() {
-      usable = true;
-      this.save(blank());
-      return blank();
+      [kept, store.value] = [true, blank()];
+      return save();
     },
   };
+  addEventListener("storage", (event) => [key, null].includes(event.key) && load() && redraw());
+  load();
+  return store;
 }

@@ -1,28 +1,28 @@
 // The practice page: deal a question, record the first try, and show mastery.
 
-const KEY = "latentbook.progress";
-const store = storeOf(KEY, parseProgress, blankProgress);
+const store = storeOf("latentbook.progress", parseProgress, blankProgress, draw);
 const bank = new Map([...document.querySelectorAll("template")].map((entry) => [entry.dataset.id, entry]));
 const boxes = [...byId("chapters").querySelectorAll("input")];
 const skipped = new Set();
-let progress = store.load();
 let current;
 
 const idsWhere = (test) => [...bank.keys()].filter((id) => test(bank.get(id).dataset));
-const chosenIds = () => idsWhere(({ chapter }) => !progress.hidden.includes(+chapter));
-const countMastered = (ids) => ids.filter((id) => recordOf(progress, id).streak >= MASTERED).length;
+const chosenIds = () => idsWhere(({ chapter }) => !store.value.hidden.includes(+chapter));
+const countMastered = (ids) => ids.filter((id) => recordOf(store.value, id).streak >= MASTERED).length;
 
 function drawScore(score, ids) {
-  const steps = ids.reduce((sum, id) => sum + Math.min(recordOf(progress, id).streak, MASTERED), 0);
+  const steps = ids.reduce((sum, id) => sum + Math.min(recordOf(store.value, id).streak, MASTERED), 0);
   score.querySelector(".count").textContent = `${countMastered(ids)} of ${ids.length}`;
   score.style.setProperty("--done", `${(100 * steps) / (MASTERED * ids.length || 1)}%`);
 }
 
 function draw() {
-  for (const box of boxes) box.checked = !progress.hidden.includes(+box.value);
+  for (const box of boxes) box.checked = !store.value.hidden.includes(+box.value);
   const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
   byId("chosen").textContent = chosen.length === boxes.length ? "all" : chosen.join(", ") || "none";
   byId("total").textContent = `${countMastered(chosenIds())} of ${chosenIds().length} questions mastered`;
+  const elsewhere = countMastered([...bank.keys()]) - countMastered(chosenIds());
+  byId("elsewhere").textContent = elsewhere ? `, and ${elsewhere} in other chapters` : "";
   for (const panel of document.querySelectorAll(".chapter")) {
     const { chapter } = panel.dataset;
     panel.hidden = !chosen.includes(chapter);
@@ -33,16 +33,11 @@ function draw() {
   }
 }
 
-function update() {
-  store.save(progress);
-  draw();
-}
-
 function ask() {
   const ids = chosenIds();
   const others = ids.length > 1 ? ids.filter((id) => id !== current) : ids;
   if (others.every((id) => skipped.has(id))) skipped.clear();
-  const id = (current = nextId(progress, others.filter((other) => !skipped.has(other))));
+  const id = (current = nextId(store.value, others.filter((other) => !skipped.has(other))));
   byId("next").hidden = !id;
   byId("topic").textContent = bank.get(id)?.dataset.topic ?? "Choose a chapter to begin";
   byId("question").replaceChildren();
@@ -54,9 +49,9 @@ function ask() {
   skipped.add(id); // until it is answered
   const countFirstTry = (right) => {
     if (!skipped.delete(id)) return;
-    noteAnswer(progress, id, right);
+    store.change((progress) => noteAnswer(progress, id, right));
     Object.assign(byId("next"), { textContent: "Next question", className: "ready" });
-    update();
+    draw();
   };
   enliven(card, countFirstTry);
   card.querySelector("details").addEventListener("toggle", () => countFirstTry(false));
@@ -65,10 +60,15 @@ function ask() {
   for (const panel of document.querySelectorAll(".chapter")) panel.open = panel.dataset.chapter === bank.get(id).dataset.chapter;
 }
 
-function choose(isChosen) {
-  progress.hidden = boxes.filter((box) => !isChosen(box)).map((box) => +box.value);
-  update();
+function followChapters() {
+  draw();
   if (!chosenIds().includes(current)) ask();
+}
+
+function choose(isChosen) {
+  const hidden = boxes.filter((box) => !isChosen(box)).map((box) => +box.value);
+  store.change((progress) => (progress.hidden = hidden));
+  followChapters();
 }
 
 byId("chapters").onchange = () => choose((box) => box.checked);
@@ -78,13 +78,14 @@ byId("next").onclick = () => {
   ask();
   byId("topic").focus();
 };
-byId("export").onclick = () => download("latent-factors-progress.json", "application/json", JSON.stringify(progress, null, 1));
+byId("export").onclick = () => download("latent-factors-progress.json", "application/json", JSON.stringify(store.value, null, 1));
 byId("import").onclick = () => byId("file").click();
 byId("file").onchange = async ({ target }) => {
   try {
-    mergeProgress(progress, parseProgress(await target.files[0].text()));
-    byId("notice").textContent = "Progress imported.";
-    update();
+    const other = parseProgress(await target.files[0].text());
+    const saved = store.change((progress) => mergeProgress(progress, other));
+    byId("notice").textContent = saved ? "Progress imported." : "This browser could not save the file's progress, which lasts only until you leave the page. Keep the file.";
+    followChapters();
   } catch {
     byId("notice").textContent = "That is not a progress file in format 1. Choose one that Export saved. Your progress is unchanged.";
   }
@@ -92,17 +93,10 @@ byId("file").onchange = async ({ target }) => {
 };
 byId("reset").onclick = () => {
   if (!confirm("Erase your progress on every chapter? Export it first to keep a copy.")) return;
-  byId("notice").textContent = "Progress erased.";
-  progress = store.erase();
+  if (store.erase()) byId("notice").textContent = "Progress erased.";
   draw();
   ask();
 };
-// Follow another tab, so that neither overwrites the other's answers.
-addEventListener("storage", ({ key }) => {
-  if (key !== KEY) return;
-  progress = store.load();
-  draw();
-});
 
 draw();
 ask();

@@ -27,12 +27,19 @@ function noteAnswer(progress, id, right) {
   progress.questions[id] = { tries: before.tries + 1, streak, due: progress.turn + (WAITS[streak] ?? WAITS.at(-1)) };
 }
 
-// For each question, keep the record with more tries behind it.
+// Each question keeps its longer streak, with that streak's wait (the shorter, if they tie), and its
+// most tries. So neither the order of imports nor a repeated one matters, but for the chosen chapters.
 function mergeProgress(progress, other) {
-  for (const [id, { tries, streak, due }] of Object.entries(other.questions)) {
-    if (tries <= recordOf(progress, id).tries) continue;
-    progress.questions[id] = { tries, streak, due: progress.turn + Math.max(0, due - other.turn) };
+  const turn = Math.max(progress.turn, other.turn);
+  const records = [progress, other].flatMap((side) =>
+    Object.entries(side.questions).map(([id, { tries, streak, due }]) => [id, { tries, streak, due: due + turn - side.turn }]),
+  );
+  const merged = new Map();
+  for (const [id, record] of records) {
+    const rivals = [record, merged.get(id) ?? record].sort((a, b) => b.streak - a.streak || a.due - b.due);
+    merged.set(id, { ...rivals[0], tries: Math.max(...rivals.map(({ tries }) => tries)) });
   }
+  Object.assign(progress, { turn, hidden: other.hidden, questions: Object.fromEntries(merged) });
 }
 
 function shuffled(items) {

@@ -9,9 +9,8 @@ const STEPS = [
 ];
 const questions = [...document.querySelectorAll("template")];
 const stage = byId("stage");
-const store = storeOf("latentbook.tallies", parseTallies, () => ({ format: 1, votes: {} }));
+const store = storeOf("latentbook.tallies", parseTallies, () => ({ format: 1, votes: {} }), drawCounts);
 const timer = { left: 0, endsAt: null }; // milliseconds; `endsAt` is null while paused
-let tallies = store.load();
 let [index, step] = [0, 0];
 
 function parseTallies(text) {
@@ -22,8 +21,22 @@ function parseTallies(text) {
 
 const rowsOf = (root) => [...root.querySelectorAll(".ballot > li")];
 const countInputs = () => [...stage.querySelectorAll("input:not([hidden])")];
-const keyOf = ({ dataset }) => `${dataset.id} ${dataset.fingerprint}`;
-const votesOf = (question) => tallies.votes[keyOf(question)] ?? [0, 1].map(() => rowsOf(question.content).map(() => 0));
+
+// A question's stored tally, and each row's place in it, which differ if the options were dealt anew.
+// Of several, the newest counts.
+function tallyOf({ dataset }) {
+  const { votes } = store.value;
+  const orders = new Map(JSON.parse(dataset.orders).map(([fingerprint, places]) => [`${dataset.id} ${fingerprint}`, places]));
+  const [shown] = orders.keys();
+  const key = Object.keys(votes).findLast((key) => orders.has(key) && orders.get(key).length === votes[key][0]?.length) ?? shown;
+  const places = orders.get(key);
+  return { key, places, rounds: [0, 1].map((round) => places.map((_, place) => votes[key]?.[round]?.[place] ?? 0)) };
+}
+
+function votesOf(question) {
+  const { places, rounds } = tallyOf(question);
+  return rounds.map((counts) => places.map((place) => counts[place]));
+}
 
 function timeLeft() {
   return timer.endsAt === null ? timer.left : Math.max(0, timer.endsAt - Date.now());
@@ -66,6 +79,15 @@ function fit() {
   }
 }
 
+function drawCounts() {
+  const counts = votesOf(questions[index])[STEPS[step].voting];
+  countInputs().forEach((input, option) => {
+    if (+input.value !== counts[option]) input.value = counts[option] || "";
+  });
+  drawBars();
+  fit();
+}
+
 function show(newIndex, newStep) {
   if (!questions[newIndex]) return;
   [index, step] = [newIndex, newStep];
@@ -73,17 +95,13 @@ function show(newIndex, newStep) {
   const { seconds, voting, prompt } = STEPS[step];
   stage.replaceChildren(document.importNode(question.content, true));
   stage.dataset.step = step;
-  stage.querySelectorAll("input").forEach((input, option) => {
-    input.hidden = voting === undefined;
-    input.value = votesOf(question)[voting]?.[option] || "";
-  });
+  for (const input of stage.querySelectorAll("input")) input.hidden = voting === undefined;
   [...byId("steps").children].forEach((item, i) => (item.ariaCurrent = i === step ? "step" : null));
   byId("pick").selectedIndex = index;
   byId("prompt").textContent = prompt;
   history.replaceState(null, "", `#${question.dataset.id}`);
   setTimer(seconds * 1000, seconds > 0);
-  drawBars();
-  fit();
+  drawCounts();
 }
 
 function move(by) {
@@ -91,12 +109,15 @@ function move(by) {
   show(Math.floor(position / STEPS.length), position % STEPS.length);
 }
 
-function recordCounts() {
-  const votes = votesOf(questions[index]);
-  votes[STEPS[step].voting] = countInputs().map((input) => Math.min(9999, Math.max(0, Math.floor(input.value))));
-  tallies.votes[keyOf(questions[index])] = votes;
-  store.save(tallies);
-  drawBars();
+// Change one count alone, so that whatever another tab counted stands.
+function recordCount(option, recount) {
+  store.change(({ votes }) => {
+    const { key, places, rounds } = tallyOf(questions[index]);
+    const [counts, place] = [rounds[STEPS[step].voting], places[option]];
+    counts[place] = Math.min(9999, Math.max(0, recount(counts[place])));
+    votes[key] = rounds;
+  });
+  drawCounts();
 }
 
 // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
@@ -133,14 +154,13 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const inputs = countInputs();
   const typingIn = inputs.indexOf(event.target);
-  const voted = inputs[[..."abcdef"].indexOf(key)];
+  const voted = [..."abcdef"].indexOf(key);
   if (ACTIONS[key]) {
     event.preventDefault();
     ACTIONS[key]();
-  } else if (voted) {
+  } else if (inputs[voted]) {
     event.preventDefault();
-    voted.stepUp(event.shiftKey ? -1 : 1);
-    recordCounts();
+    recordCount(voted, (count) => count + (event.shiftKey ? -1 : 1));
   } else if (key === "enter" && typingIn >= 0) {
     inputs[(typingIn + 1) % inputs.length].select();
   } else if (/^\d$/.test(key) && typingIn < 0) {
@@ -154,7 +174,7 @@ function showAddressed() {
   setTimer(STEPS[0].seconds * 1000, false);
 }
 
-stage.oninput = recordCounts;
+stage.oninput = ({ target }) => recordCount(countInputs().indexOf(target), () => Math.floor(target.value));
 byId("pick").onchange = ({ target }) => show(target.selectedIndex, 0);
 byId("back").onclick = () => move(-1);
 byId("forward").onclick = () => move(1);
@@ -163,7 +183,7 @@ byId("save").onclick = saveTallies;
 byId("keys").onclick = ACTIONS["?"];
 byId("clear").onclick = () => {
   if (!confirm("Erase the tallies of every question? Save them first to keep a copy.")) return;
-  tallies = store.erase();
+  store.erase();
   show(index, step);
 };
 addEventListener("resize", fit);

@@ -2,7 +2,8 @@
 
 for (const card of document.querySelectorAll(".quiz:not(.quiz-live)")) {
   const key = `latentbook.response.${card.dataset.id}`;
-  const { fingerprint } = card.dataset;
+  const orders = new Map(JSON.parse(card.dataset.orders)); // the first is the one on show
+  const [fingerprint] = orders.keys();
   enliven(card, () => {
     const response = new FormData(card).getAll("response");
     localStorage.setItem(key, JSON.stringify({ format: 1, fingerprint, response }));
@@ -30,10 +31,10 @@ for (const card of document.querySelectorAll(".quiz:not(.quiz-live)")) {
 
   try {
     const saved = JSON.parse(localStorage.getItem(key));
-    if (saved?.format !== 1 || saved.fingerprint !== fingerprint) continue;
+    if (saved?.format !== 1 || !orders.has(saved.fingerprint)) continue;
     for (const input of card.querySelectorAll("input")) {
       if (input.type === "text") input.value = saved.response[0];
-      else input.checked = saved.response.includes(input.value);
+      else input.checked = saved.response.includes(String(orders.get(saved.fingerprint)[input.value]));
     }
     check(card);
   } catch {
