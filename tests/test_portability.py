@@ -33,11 +33,14 @@ def test_a_written_file_has_the_rights_of_any_other(tmp_path, umask):
     assert stat.S_IMODE(file.parent.stat().st_mode) == 0o777 & ~umask
 
 
-def test_a_draft_is_made_in_the_folder_whose_rights_it_should_inherit(tmp_path, monkeypatch):
-    renamed = []
-    monkeypatch.setattr(Path, "replace", lambda draft, _: renamed.append(draft.parent))
+@pytest.mark.posix
+def test_drafts_wait_in_a_folder_with_ordinary_rights(tmp_path, monkeypatch):
+    """Here a folder's rights do not pass to its files. On Windows they do."""
+    modes = []
+    monkeypatch.setattr(Path, "replace", lambda draft, _: modes.append(draft.parent.stat().st_mode))
     replace_files({tmp_path / "file": b"x"})
-    assert renamed == [tmp_path]
+    (tmp_path / "ordinary").mkdir()
+    assert modes == [(tmp_path / "ordinary").stat().st_mode]
 
 
 def test_a_failed_write_leaves_the_old_files_and_no_draft(tmp_path):

@@ -1,6 +1,7 @@
 """Write files without losing a user's own, or an earlier run's if this one fails."""
 
 import os
+import shutil
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -35,13 +36,16 @@ def write_files(files: Mapping[Path, bytes], mark: str | None = None) -> None:
 def replace_files(files: Mapping[Path, bytes]) -> None:
     """Write every file beside its place, and only then rename them into place, in order.
 
-    The drafts are ordinary files. One from `tempfile` would keep its owner-only rights.
+    The drafts wait in an ordinary folder. On Windows, one from `tempfile` would hand them its
+    owner-only rights.
     """
-    drafts = {path: path.with_name(f".draft-{uuid4().hex}") for path in files}
+    scratch = f".draft-{uuid4().hex[:12]}"
+    drafts = {path: Path(path.parent, scratch, path.name) for path in files}
     with ExitStack() as cleanup:
+        for folder in {draft.parent for draft in drafts.values()}:
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+            folder.mkdir(parents=True)
         for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            cleanup.callback(draft.unlink, missing_ok=True)
             draft.write_bytes(files[path])
         for path, draft in drafts.items():
             draft.replace(path)
