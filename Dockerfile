@@ -5,9 +5,11 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 --shell /bin/bash student
+# JupyterLab's terminal is a login shell, and /etc/profile resets its PATH.
+RUN echo 'export PATH=/home/student/env/bin:$PATH' > /etc/profile.d/course.sh
 
 USER student
-ENV LANG=C.UTF-8 PATH=/home/student/env/bin:$PATH
+ENV LANG=C.UTF-8 SHELL=/bin/bash PATH=/home/student/env/bin:$PATH
 COPY --chown=student:student . /home/student/course
 WORKDIR /home/student/course
 RUN PIP_NO_CACHE_DIR=1 micromamba create --yes --prefix /home/student/env --file environment.yml \

@@ -1,5 +1,6 @@
 """Run inside the image by `check_image.py`. The arguments are the image's start command."""
 
+import json
 import os
 import re
 import signal
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import requests
 import torch
+import websocket
 
 CHAPTER = "notebooks/02_principal_components"
 
@@ -39,20 +41,37 @@ def check_servers(token: str) -> None:
     check("saving a notebook updates its paired script", "A student's note." in script)
 
 
+def check_terminal(token: str) -> None:
+    """Open a terminal in JupyterLab, and type into it."""
+    server, query = "127.0.0.1:8888", f"token={token}"
+    name = requests.post(f"http://{server}/api/terminals?{query}", timeout=120).json()["name"]
+    terminal = websocket.create_connection(f"ws://{server}/terminals/websocket/{name}?{query}", 120)
+    terminal.send(
+        json.dumps(["stdin", "latentbook --help && python -c 'import lib'; echo rc=$?\r"])
+    )
+    screen = ""
+    while not (ended := re.search(r"rc=(\d+)", screen)):
+        kind, text, *_ = json.loads(terminal.recv())
+        screen += text if kind == "stdout" else ""
+    terminal.close()
+    check("a terminal finds `latentbook` and the course's Python", ended[1] == "0")
+
+
 def main() -> None:
     """Check the user and torch, execute a chapter, and start the servers."""
     check("the user is not root", os.getuid() != 0)
     check("torch is a CPU build", torch.version.cuda is None)
     executed = subprocess.run(["jupyter", "execute", f"{CHAPTER}.ipynb"])
     check("a chapter executes", executed.returncode == 0)
-    with subprocess.Popen(
-        sys.argv[1:], stderr=subprocess.PIPE, encoding="utf-8", start_new_session=True
-    ) as servers:
+    # As under Compose, the servers have no terminal of their own: Jupyter then opens login shells.
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(sys.argv[1:], start_new_session=True, **streams) as servers:
         try:
             links = (re.search(r"127\.0\.0\.1:8888\S*token=(\w+)", line) for line in servers.stderr)
             link = next(filter(None, links), None)
             check("Jupyter prints a link with a token", link)
             check_servers(link[1])
+            check_terminal(link[1])
         finally:
             os.killpg(servers.pid, signal.SIGKILL)
 
