@@ -1,8 +1,11 @@
-"""The conda environment, the known-good versions and the container agree with pyproject.toml."""
+"""The imports, the pins, conda, the container and the workflows agree with pyproject.toml."""
 
+import ast
 import json
 import re
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import yaml
@@ -11,6 +14,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
+OWNERS = packages_distributions()
 
 
 def text(name):
@@ -20,6 +24,41 @@ def text(name):
 def pinned():
     pins = [Requirement(line) for line in text("constraints.txt").splitlines()[1:]]
     return {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
+
+
+def declared(*extras):
+    project = tomllib.loads(text("pyproject.toml"))["project"]
+    groups = [project["dependencies"], *(project["optional-dependencies"][e] for e in extras)]
+    return {canonicalize_name(Requirement(line).name) for group in groups for line in group}
+
+
+def imported(*folders):
+    """The packages that the Python files in these folders import."""
+    modules = set()
+    for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add(node.module.partition(".")[0])
+    ours = {path.stem for path in [*ROOT.iterdir(), *ROOT.glob("tests/*")]}
+    modules -= ours | sys.stdlib_module_names
+    return {canonicalize_name(OWNERS.get(module, [module])[0]) for module in modules}
+
+
+def test_every_imported_package_is_declared():
+    assert imported("lib") - declared("dask") == set()
+    assert imported("notebooks") - declared() == set()
+    # ml4t-models needs Python 3.12, so the benchmark that races it asks for it by hand.
+    assert imported("tests", "scripts", "benchmarks") - declared("test") <= {"ml4t", "ml4t-models"}
+
+
+def test_every_declared_package_is_imported_or_says_why_not():
+    lines = re.findall(r'^    "([\w-]+)[^"]*",  # \S', text("pyproject.toml"), re.M)
+    explained = set(map(canonicalize_name, lines))
+    assert declared("dask") - imported("lib", "notebooks") - explained == set()
+    tools = declared("test") - declared()
+    assert tools - imported("tests", "scripts", "benchmarks") - explained == set()
 
 
 def test_every_dependency_has_a_known_good_version():
@@ -52,3 +91,12 @@ def test_the_container_is_private_and_keeps_edits():
     course = re.search(r"^WORKDIR (.*)", dockerfile, re.M)[1]
     assert f"course:{course}" in service["volumes"]
     assert editor["workspaceFolder"] == course
+
+
+def test_publishing_waits_for_the_tests_on_three_systems():
+    pages = yaml.safe_load(text(".github/workflows/pages.yml"))["jobs"]
+    (called,) = (pages[job]["uses"] for job in pages["deploy"]["needs"] if "uses" in pages[job])
+    linux, *others = yaml.safe_load(text(called))["jobs"]["test"]["strategy"]["matrix"]["include"]
+    assert linux["command"].endswith("run.py test") and linux["command"] in text("README.md")
+    assert [job["system"] for job in others] == ["macos-latest", "windows-latest"]
+    assert all(job["command"].endswith("run.py test --no-browser") for job in others)

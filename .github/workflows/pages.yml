@@ -12,6 +12,9 @@ concurrency:
   group: pages
 
 jobs:
+  tests:
+    uses: ./.github/workflows/tests.yml
+
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 90
@@ -34,7 +37,7 @@ jobs:
           path: _build/html
 
   deploy:
-    needs: build
+    needs: [tests, build]
     runs-on: ubuntu-latest
     permissions:
       pages: write
