@@ -36,7 +36,7 @@ def steps(args: Namespace) -> Rows:
     work = {
         "read and clean the file": lambda: load_prices(args.data),
         "prices to a panel with managed portfolios": lambda: make_panel(prices).managed,
-        "three forecasters, ICs, HAC and bootstrap; 3,000 dates of 500": score,
+        "four forecasters, ICs, HAC and bootstrap; 3,000 dates of 500": score,
     }
     for name, step in work.items():
         yield {"work": name, "seconds": median(seconds(step) for _ in range(3))}

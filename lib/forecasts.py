@@ -14,6 +14,10 @@ from .datasets.prices import PERIODS_PER_YEAR
 from .models.base import Model, combine
 from .panels import Panel
 
+DATES_PER_FACTOR = 100  # the history at which a VAR's slopes count for half
+COLLINEAR = 1e-11  # a mix of factors with less than this share of their mean squares is rounding
+BLOCK = 64  # the dates whose K × K sums are held at once
+
 
 def past_sum(values: np.ndarray) -> np.ndarray:
     """Row t is the sum of the rows before t."""
@@ -55,10 +59,42 @@ def ewma(factors: np.ndarray, periods_per_year: int = 252) -> np.ndarray:
     return forecasts
 
 
+def var(factors: np.ndarray, periods_per_year: int = 252) -> np.ndarray:
+    """A VAR(1) by Yule-Walker, refitted each date. No mixing of the factors can change it.
+
+    After n dates of k independent factors the slopes are shrunk by n / (n + 100k), which is best
+    if 1% of the variance can be forecast. If none can, they add about 0.25% to the error at worst.
+    """
+    known = np.isfinite(factors).all(1, keepdims=True)
+    now = np.hstack([known, np.where(known, factors, 0)], dtype=float)  # a constant comes first
+    both = np.stack([now, lagged(now, 0)], axis=1)
+    ahead, sums = np.zeros(factors.shape), np.zeros((1, 2, now.shape[1], now.shape[1]))
+    for start in range(0, len(now), BLOCK):
+        dates = slice(start, start + BLOCK)
+        sums = sums[-1] + np.cumsum(now[dates, None, :, None] * both[dates, :, None], axis=0)
+        ahead[dates] = next_factors(sums, now[dates])
+    return lagged(ahead, 0)
+
+
+def next_factors(sums: np.ndarray, latest: np.ndarray) -> np.ndarray:
+    """The VAR's forecasts, from each date's x = (1, f) and its sums of xx′ at lags 0 and 1."""
+    n = np.maximum(sums[:, 0, :1, :1], 1)
+    mean, identity = sums[:, 0, 1:, :1] / n, np.eye(latest.shape[1] - 1)
+    centre = np.concatenate([-mean, identity + np.zeros_like(mean)], axis=2)  # x to f − mean
+    scatter, lag_scatter = (centre @ sums[:, lag] @ centre.mT for lag in (0, 1))
+    squares = sums[:, 0, 1:, 1:].diagonal(axis1=1, axis2=2)[:, None]
+    ridge = identity * np.where(squares > 0, COLLINEAR * squares, 1)
+    inverse = np.linalg.inv(scatter + ridge)
+    independent = len(identity) - (inverse * ridge).sum((1, 2), keepdims=True)
+    shrinkage = n / (n + DATES_PER_FACTOR * independent)
+    return (mean + shrinkage * (lag_scatter @ (inverse @ (centre @ latest[..., None]))))[..., 0]
+
+
 FORECASTERS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
     "mean": expanding_mean,
     "ar1": ar1,
     "ewma": ewma,
+    "var": var,
 }
 
 

@@ -336,8 +336,8 @@ say(f"""
 
 # %% tags=["hide-input"]
 textbook = pl.read_csv("../figures/textbook.csv", glob=False)
-ours = textbook.filter(model="ca1")
 published = {"mean": (0.99968, -0.006), "ar1": (1.00034, 0.009), "ewma": (1.00183, 0.012)}
+ours = textbook.filter(pl.col("forecaster").is_in(published), model="ca1")
 side_by_side = {
     label(row["forecaster"]): {
         "MSE ratio, published": published[row["forecaster"]][0],
@@ -576,8 +576,9 @@ say(f"""
 # %% tags=["hide-input"]
 tests = lib.verdicts.tested(league)
 limit = 1.4 * tests["ic"].abs().max()
-figure, axes = plt.subplots(1, 3, sharey=True, figsize=(7.6, 3.5))
-for ax, name in zip(axes, lib.FORECASTERS, strict=True):
+names = tests["forecaster"].unique(maintain_order=True)
+figure, axes = plt.subplots(1, len(names), sharey=True, figsize=(7.6, 3.5))
+for ax, name in zip(axes, names, strict=True):
     grid(ax, tests.filter(forecaster=name), "ic", ".1f", cmap="RdBu", vmin=-limit, vmax=limit)
     ax.set_title(f"{label(name)}: IC × 100")
 alone, together = ((tests[p] < 0.05).sum() for p in ("p", "holm_p"))

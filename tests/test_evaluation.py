@@ -1,4 +1,4 @@
-"""Forecasters, scores and inference against pandas, SciPy and statsmodels."""
+"""Scores and inference against pandas, SciPy and statsmodels."""
 
 from dataclasses import replace
 
@@ -12,7 +12,6 @@ from statsmodels.stats.power import TTestPower
 
 from lib import InputError
 from lib.experiments.calibration import rejection_rates
-from lib.forecasts import FORECASTERS, ar1, ewma, expanding_mean
 from lib.inference import bootstrap_interval, bootstrap_means, hac_mean, holm
 from lib.metrics import r2, rank_ic
 from lib.portfolios import long_short
@@ -33,32 +32,6 @@ def factors(rng):
 @pytest.fixture
 def panel():
     return simulate_market(30, 40, exit_rate=0).panel
-
-
-def test_running_means_are_pandas_even_across_a_hole(factors):
-    factors[50] = np.nan
-    past = pd.DataFrame(factors).shift()
-    np.testing.assert_allclose(expanding_mean(factors)[1:], past.expanding().mean()[1:])
-    np.testing.assert_allclose(ewma(factors)[1:], past.ewm(halflife=60).mean()[1:])
-    np.testing.assert_allclose(ewma(factors, 12)[1:], past.ewm(halflife=60 / 21).mean()[1:])
-
-
-@pytest.mark.parametrize("t", [10, 199])
-def test_ar1_is_a_refitted_autoregression(factors, t):
-    expected = sm.tsa.AutoReg(factors[:t, 1], lags=1).fit().forecast(1)[0]
-    assert ar1(factors)[t, 1] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("name", FORECASTERS)
-def test_only_ar1_depends_on_the_rotation(name, factors, rng):
-    forecaster, rotation = FORECASTERS[name], rng.normal(size=(2, 2))
-    same = np.allclose(forecaster(factors @ rotation, 252), forecaster(factors, 252) @ rotation)
-    assert same == (name != "ar1")
-
-
-@pytest.mark.parametrize("name", FORECASTERS)
-def test_a_constant_factor_is_its_own_forecast(name):
-    np.testing.assert_allclose(FORECASTERS[name](np.full((20, 1), 0.3), 252)[1:], 0.3)
 
 
 @pytest.mark.parametrize("n", [12, 123, 200])

@@ -49,11 +49,11 @@ def forecast_chart(table: pl.DataFrame) -> tuple[Figure, str]:
     by = "model" if table["model"].n_unique() > 1 else "forecaster"
     names = table[by].unique(maintain_order=True).to_list()
     kinds = table.partition_by("forecaster")
-    height = 1.6 + (0.5 if by == "model" else 0.35) * len(names)
+    height = 1.6 + (0.16 * len(kinds) if by == "model" else 0.35) * len(names)
     figure = Figure((7.2, height))
     left, right = figure.subplots(1, 2, sharey=True)
     for at, rows in enumerate(kinds):
-        shift = 0.25 * (at - (len(kinds) - 1) / 2) if by == "model" else 0
+        shift = 0.75 * ((at + 0.5) / len(kinds) - 0.5) if by == "model" else 0
         heights = np.array([names.index(name) for name in rows[by]]) + shift
         _dots(left, heights, rows, "mse_ratio", at, label(rows["forecaster"][0]))
         _dots(right, heights, rows, "ic", at)
