@@ -48,3 +48,9 @@ def test_a_failed_write_leaves_the_old_files_and_no_draft(tmp_path):
     with pytest.raises(OSError):
         replace_files({tmp_path / "old": b"new", tmp_path / "old" / "within": b""})
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old": b"old"}
+
+
+def test_a_system_error_names_its_file_and_no_number(latentbook, tmp_path):
+    (tmp_path / "taken").touch()
+    refused = latentbook(tmp_path, "init", "taken")
+    assert refused.returncode == 2 and "taken" in refused.stderr and "Errno" not in refused.stderr

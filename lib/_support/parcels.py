@@ -45,20 +45,20 @@ def unpack(parcel: bytes, classes: list[type]) -> Any:
 def identify(work: object, resume: bool) -> tuple[list[type], Path | None]:
     """The user's classes in `work`, and the folder for its finished jobs, if they can be kept."""
     classes: list[type] = []
+    cache = platformdirs.user_cache_path("latentbook") / "unfinished"
     try:
         fingerprint = Fingerprint(work)
         classes = fingerprint.classes
         if resume:
-            folder = platformdirs.user_cache_path("latentbook") / "unfinished" / fingerprint.digest
+            folder = cache / fingerprint.digest
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return classes, folder
     except (
         Exception
     ) as error:  # resuming is a convenience, and a user's pickling may raise anything
         if resume:
-            warnings.warn(
-                f"If this run is interrupted, it will start afresh: {error}", stacklevel=3
-            )
+            why = f"{cache} cannot be written" if isinstance(error, OSError) else error
+            warnings.warn(f"If interrupted, this run will start afresh: {why}.", stacklevel=3)
     return classes, None
 
 

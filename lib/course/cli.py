@@ -6,6 +6,7 @@ import io
 import pkgutil
 import signal
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -35,17 +36,25 @@ def make_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake is one message and exit code 2."""
     print_any_text()
+    warnings.formatwarning = one_line
     args = make_parser().parse_args(argv)
     try:
         with unwinding_on(signal.SIGTERM):
             args.run(args)
     except (InputError, OSError) as error:
-        print(f"latentbook: {as_flags(str(error))}", file=sys.stderr)
+        sys.stderr.write(one_line(error))
         return 2
     except KeyboardInterrupt as interruption:
         print("latentbook: interrupted", file=sys.stderr)
         return 128 + (signal.SIGTERM if isinstance(interruption, Terminated) else signal.SIGINT)
     return 0
+
+
+def one_line(message: object, *_: object, **__: object) -> str:
+    """An error or a warning in the command's words, with no error number or line of source."""
+    if isinstance(message, OSError) and message.filename:
+        message = f"{message.filename} cannot be used: {message.strerror}."
+    return f"latentbook: {as_flags(str(message))}\n"
 
 
 def print_any_text() -> None:

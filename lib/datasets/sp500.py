@@ -52,8 +52,9 @@ def download() -> pl.DataFrame:
             "resume. The data called `sample` needs no network."
         ) from error
     except OSError as error:
+        cause = getattr(error.__cause__ or error, "strerror", None) or error  # pooch wraps some
         raise InputError(
-            f"The sp500 data could not be kept in {cache}: {error.strerror or error}. Set the "
+            f"The sp500 data could not be kept in {cache}: {cause}. Set the "
             "environment variable LATENTBOOK_CACHE to a folder that you can write in, with 153 MB "
             "free."
         ) from error
