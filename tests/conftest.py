@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+os.environ["MPLBACKEND"] = "agg"  # macOS and Windows would open windows
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import io
 import pkgutil
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -37,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake is one message and exit code 2."""
     print_any_text()
     warnings.formatwarning = one_line
+    warnings.filterwarnings("ignore", "Proactor event loop")  # pyzmq's, of any kernel on Windows
     args = make_parser().parse_args(argv)
     try:
         with unwinding_on(signal.SIGTERM):
@@ -81,6 +83,9 @@ def unwinding_on(stop: signal.Signals) -> Iterator[None]:
                 child.terminate()
         raise Terminated
 
+    if threading.current_thread() is not threading.main_thread():  # no other receives signals
+        yield
+        return
     earlier = signal.signal(stop, interrupt)
     try:
         yield
