@@ -57,7 +57,7 @@ def pip(step: str, *attempts: list[str]) -> None:
 def install(target: str, constraints: list[str]) -> None:
     """Make `.venv` if need be, and install the course in it."""
     if not STAMP.exists():
-        print(f"Creating .venv with Python {VERSION}", flush=True)
+        print(f"Creating .venv with Python {VERSION}. Setting up takes a few minutes.", flush=True)
         try:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         except subprocess.CalledProcessError:
@@ -66,7 +66,7 @@ def install(target: str, constraints: list[str]) -> None:
     if sys.platform == "linux" and python("-m", "pip", "show", "torch").returncode:
         torch = ["--no-deps", CPU_TORCH]
         pip("PyTorch's CPU build", torch, [*torch, "--index-url", CPU_INDEX])
-    pip("the course's packages (a few minutes)", [*constraints, "--editable", target])
+    pip("the course's packages", [*constraints, "--editable", target])
 
 
 def staleness() -> str:

@@ -26,6 +26,7 @@ LOCKS = (type(Lock()), type(RLock()))
 BOOKKEEPING = {  # what Python notes in a class or a module, and no result depends on
     *("_abc_impl", "__dict__", "__doc__", "__firstlineno__", "__slotnames__", "__weakref__"),
     *("__builtins__", "__cached__", "__loader__", "__spec__", "__warningregistry__"),
+    *("__annotate__", "__annotate_func__", "__annotations__", "__annotations_cache__"),
 }
 
 
