@@ -64,6 +64,7 @@ def var(factors: np.ndarray, periods_per_year: int = 252) -> np.ndarray:
 
     After n dates of k independent factors the slopes are shrunk by n / (n + 100k), which is best
     if 1% of the variance can be forecast. If none can, they add about 0.25% to the error at worst.
+    A mix that is all but lost in rounding (`COLLINEAR`) may count in one basis and not another.
     """
     known = np.isfinite(factors).all(1, keepdims=True)
     now = np.hstack([known, np.where(known, factors, 0)], dtype=float)  # a constant comes first

@@ -32,7 +32,7 @@ import numpy as np
 import pandas as pd
 
 import lib
-from lib import explore, quiz, review, say, show, source, table
+from lib import explore, quiz, review, say, show, signed, source, table
 
 # %% [markdown]
 # ## Is the biggest risk the best paid?
@@ -46,10 +46,8 @@ from lib import explore, quiz, review, say, show, source, table
 french = 100 * lib.french_portfolios()
 portfolios = french.drop(columns=["MktRF", "SMB", "HML", "Mom", "RF"])
 excess = portfolios.sub(french["RF"], axis=0)
-train, valid, test = (
-    excess.loc[first:last].to_numpy()
-    for first, last in [("1949", "1982"), ("1983", "1999"), ("2000", "2017")]
-)
+years = [slice("1949", "1982"), slice("1983", "1999"), slice("2000", "2017")]
+train, valid, test = (excess.loc[span].to_numpy() for span in years)
 
 # %% [markdown]
 # An investor judges a portfolio by its **Sharpe ratio**, the mean excess return over the standard
@@ -99,19 +97,48 @@ assert richest >= 3 and rewards[richest] > 3 * luck
 # exact form, and it says that *mean returns lie in the space of the loadings*. The means are
 # evidence about $B$, and PCA discards it.
 #
-# Take weights $W$ with $W'W = I$. As in chapter 2, they give the factors $f_t = W' r_t$ and serve
-# as their loadings. The estimated premia are $W'\bar r$, and the part of the mean returns that they
-# fail to explain is the vector of **pricing errors**,
+# Take weights $W$ with $W'W = I$, and the factors $f_t = W' r_t$. Their estimated premia are
+# $W'\bar r$, and the part of the mean returns that they fail to explain is the vector of **pricing
+# errors**,
 #
-# $$\alpha = \bar r - WW' \bar r. \tag{8.1}$$
+# $$\alpha = \bar r - B\, W' \bar r. \tag{8.1}$$
+#
+# Which loadings $B$? There are two answers, and we shall need both.
+#
+# - As in chapter 2, the weights can serve as the loadings. With $B = W$, what remains of $\bar r$
+#   is its distance from the space of $W$. We call it the **projection error**, $\alpha_W$.
+# - Or we measure each asset's betas, by regressing its returns on the factors and a constant. The
+#   intercept is then its **time-series alpha**: what it earns once the factors are hedged away.
+#   This is the usual meaning in finance, and it applies to any traded factors.
 
 
 # %%
-def pricing_error(R, W):
-    """The root mean square of α, in per cent a year."""
+def projection_error(R, W):
+    """The root mean square of r̄ − WW′r̄, in per cent a year."""
     mean = R.mean(axis=0)
     return 12 * np.sqrt(np.mean((mean - W @ W.T @ mean) ** 2))
 
+
+def alphas(R, F):
+    """Each asset's intercept on the factors F, in per cent a year."""
+    return 12 * np.linalg.lstsq(np.column_stack([np.ones(len(F)), F]), R)[0][0]
+
+
+def alpha_size(R, F):
+    return np.sqrt(np.mean(alphas(R, F) ** 2))
+
+
+# %% [markdown]
+# For PCA the two agree on the training dates, because the betas on a principal component are its
+# own weights. For other weights they need not.
+
+# %%
+W = directions[:, :3]
+print(f"projection error {projection_error(train, W):.2f}% a year")
+print(f"time-series alphas {alpha_size(train, train @ W):.2f}% a year")
+
+# %% tags=["remove-cell"]
+assert np.isclose(projection_error(train, W), alpha_size(train, train @ W))
 
 # %% tags=["remove-input"]
 quiz("rppca-alpha")
@@ -119,12 +146,12 @@ quiz("rppca-alpha")
 # %% [markdown]
 # ## One objective for variance and means
 #
-# Lettau and Pelger (2020) add the pricing errors to PCA's objective, with a weight set by
+# Lettau and Pelger (2020a, 2020b) add the projection error to PCA's objective, with a weight set by
 # $\gamma \ge -1$:
 #
 # $$\min_{W'W = I}\; \underbrace{\frac{1}{T} \sum_t \lVert (I - WW')(r_t - \bar r) \rVert^2}
 # _{\text{unexplained variance}}
-# + (1 + \gamma) \underbrace{\lVert \alpha \rVert^2}_{\text{mispricing}}. \tag{8.2}$$
+# + (1 + \gamma) \underbrace{\lVert \alpha_W \rVert^2}_{\text{mispricing}}. \tag{8.2}$$
 #
 # By Pythagoras, as in (2.1), each term is a constant less the part that $W$ keeps. With $S$ for the
 # covariance matrix (dividing by $T$), the parts kept are $\operatorname{tr}(W'SW)$ and
@@ -172,9 +199,10 @@ quiz("rppca-gamma-output")
 #
 # In a sample, noise alone raises eigenvalues as far as the
 # [Marchenko-Pastur edge](03_pca_in_markets.ipynb#how-many-factors). A factor is **weak** if its
-# variance is on the scale of the noise's, and PCA loses it among those eigenvalues when the
-# variance falls below about $s^2 \sqrt{N / T}$. But if it has a premium, raising $\gamma$ lifts it
-# out.
+# variance is on the scale of the noise's. Onatski (2012) showed that PCA meets a sharp threshold
+# there. In a large sample, a factor whose variance is below $s^2 \sqrt{N / T}$ leaves no eigenvalue
+# beyond the edge, and PCA's direction is unrelated to its loadings. Lettau and Pelger (2020a,
+# section 5) show that a premium can lift such a factor out, once $\gamma$ is raised.
 #
 # We test this on 50 assets over 600 months, with $s = 1$, so the threshold is 0.29. The first
 # factor is a strong market. The second has a variance of only 0.16, and a mean of 0.3.
@@ -282,21 +310,24 @@ quiz("rppca-strength")
 # %% tags=["hide-input"]
 def draw_pricing(gamma):
     W, mean = lib.risk_premium_directions(train, 3, gamma), 12 * train.mean(axis=0)
-    figure, ax = plt.subplots(figsize=(5.6, 3.8))
+    implied = {"Projection error": W @ W.T @ mean, "Alphas": mean - alphas(train, train @ W)}
+    sizes = projection_error(train, W), alpha_size(train, train @ W)
     groups = {"industries": slice(12), "size and value": slice(12, 21)}
-    for (name, rows), marker in zip(
-        (groups | {"size and momentum": slice(21, 30)}).items(), "os^", strict=True
-    ):
-        ax.scatter((W @ W.T @ mean)[rows], mean[rows], marker=marker, label=name)
-    ax.axline((0, 0), slope=1, color="0.5", linewidth=1, zorder=0)
-    ax.set(xlabel="Mean that the model implies, % a year", ylabel="Actual mean, % a year")
-    error = pricing_error(train, W)
-    ax.set(title=f"Pricing error {error:.2f}% a year", xlim=(-2, 20), ylim=(-2, 20))
-    ax.locator_params(nbins=5)
-    ax.legend(loc="upper left")
+    groups["size and momentum"] = slice(21, 30)
+    figure, axes = plt.subplots(1, 2, figsize=(7.2, 3.7), sharey=True)
+    for ax, (title, model_mean), size in zip(axes, implied.items(), sizes, strict=True):
+        for (name, rows), marker in zip(groups.items(), "os^", strict=True):
+            ax.scatter(model_mean[rows], mean[rows], s=24, marker=marker, label=name)
+        ax.axline((0, 0), slope=1, color="0.5", linewidth=1, zorder=0)
+        ax.set(title=f"{title}: {size:.2f}% a year", xlabel="The model's mean, % a year")
+        ax.set(xlim=(-2, 20), ylim=(-2, 20))
+        ax.locator_params(nbins=5)
+    axes[0].set_ylabel("Actual mean, % a year")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure, (
-        f"Actual against implied mean returns of 30 portfolios, with gamma {gamma}. They miss the "
-        f"45-degree line by {error:.2f}% a year, in root mean square."
+        f"Actual against implied mean returns of 30 portfolios, with gamma {gamma}. In root mean "
+        f"square they miss the 45-degree line by {sizes[0]:.2f}% a year with the weights as "
+        f"loadings, and by {sizes[1]:.2f}% with regression betas."
     )
 
 
@@ -304,20 +335,29 @@ explore(
     draw_pricing,
     [-1, 0, 2, 5, 10, 100],
     r"Weight $\gamma$",
-    "Training dates. PCA misprices the sorted portfolios most. A larger weight draws all the "
-    "points to the line, as it would for any means at all.",
+    "Training dates. The loadings are the weights on the left, and regression betas on the right. "
+    "A larger weight draws every point to the line on the left alone.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 assert list(excess.columns[[12, 21]]) == ["S1V1", "S1M1"]
-alphas = train.mean(axis=0) @ (np.eye(30) - directions[:, :3] @ directions[:, :3].T)
-assert (np.argsort(-abs(alphas))[:5] >= 12).all()
+heavy = lib.risk_premium_directions(train, 3, 100)
+assert alpha_size(train, train @ heavy) > 10 * projection_error(train, heavy)
+say(rf"""
+    At $\gamma = 100$ the projection error is {projection_error(train, heavy):.2f}% a year, yet the
+    alphas of the same factors on the same dates are {alpha_size(train, train @ heavy):.2f}%.
+""")
 
 # %% [markdown]
-# That fit is no evidence. As $\gamma$ grows, $\bar r$ itself becomes the first direction, and the
-# training errors vanish whether the means are signal or noise (exercise 8.2). Only later dates can
-# judge, and we ask them two questions. Do their means lie in the space of $W$? And do the factors
-# make a good investment?
+# The perfect fit on the left is no evidence. As $\gamma$ grows, $\bar r$ itself becomes the first
+# direction, and the projection error vanishes whether the means are signal or noise (exercise 8.2).
+# Betas cannot be bent in that way: they say how the assets really move with the factors. So the
+# alphas are the sterner test, and even they have been helped by these dates' means.
+#
+# ### Choosing on later dates
+#
+# Only later dates can judge, and we ask them two questions. Do the factors price the assets? And do
+# they make a good investment?
 #
 # For the second, we hold the **tangency portfolio** of the factors, the mix with the best Sharpe
 # ratio in the training sample. Its weights are proportional to
@@ -328,53 +368,110 @@ assert (np.argsort(-abs(alphas))[:5] >= 12).all()
 
 
 # %%
-def evaluate(R, gamma, K=3):
-    """Fit on `train`; return the pricing error and the tangency returns on R."""
+def latent(gamma, K=3):
+    """The factors' returns on the training, validation and test dates."""
     W = lib.risk_premium_directions(train, K, gamma)
-    return pricing_error(R, W), R @ W @ lib.tangency_weights(train @ W)
+    return [R @ W for R in (train, valid, test)]
+
+
+def tangency(factors):
+    """What the training dates' best mix earns on each of the three stretches."""
+    return [F @ lib.tangency_weights(factors[0]) for F in factors]
+
+
+def on_validation(gamma, K=3):
+    return lib.sharpe_ratio(tangency(latent(gamma, K))[1], 12)
 
 
 # %%
-validation = {gamma: lib.sharpe_ratio(evaluate(valid, gamma)[1], 12) for gamma in gammas}
-chosen = max(validation, key=validation.get)
-print("Sharpe ratios:", *(f"{ratio:.2f}" for ratio in validation.values()))
+chosen = max(gammas, key=on_validation)
+print("Sharpe ratios:", *(f"{on_validation(gamma):.2f}" for gamma in gammas))
 print(f"of {gammas}, validation chose γ = {chosen}")
 
 # %% [markdown]
 # That is the end of our grid, but the ratios have levelled off, and a larger weight would change
-# little. The choice is made. Now, and only now, we open the test dates.
+# little.
+#
+# ### Against its rivals
+#
+# Beating three-factor PCA would prove little. RP-PCA has used the validation dates to tune itself,
+# so PCA should have them too, to choose its number of factors. We also let RP-PCA choose both. And
+# a latent model must face the factors that researchers built by hand: the market, size and value
+# of Fama and French, and those three with momentum.
 
 # %%
-pca_error, pca_returns = evaluate(test, -1)
-rp_error, rp_returns = evaluate(test, chosen)
+pca_K = max(range(1, 9), key=lambda K: on_validation(-1, K))
+grid = [(gamma, K) for gamma in gammas for K in range(1, 9)]
+both = max(grid, key=lambda pair: on_validation(*pair))
+print(f"PCA takes K = {pca_K}. RP-PCA takes γ = {both[0]} and K = {both[1]}.")
+
+
+# %%
+def observed(*names):
+    return [french.loc[span, list(names)].to_numpy() for span in years]
+
+
+contenders = {
+    "The market": observed("MktRF"),
+    "Fama-French": observed("MktRF", "SMB", "HML"),
+    "With momentum": observed("MktRF", "SMB", "HML", "Mom"),
+    "PCA": latent(-1),
+    "RP-PCA": latent(chosen),
+    "PCA, K tuned": latent(-1, pca_K),
+    "RP-PCA, K tuned": latent(*both),
+}
+earned = {name: tangency(factors)[2] for name, factors in contenders.items()}
+
+# %% [markdown]
+# The choices are made. Now, and only now, we open the test dates.
 
 # %% tags=["hide-input"]
-contenders = {
-    "The market": french.loc["2000":, "MktRF"].to_numpy(),
-    "PCA": pca_returns,
-    f"RP-PCA, γ = {chosen}": rp_returns,
-}
 results = pd.DataFrame(
-    [[lib.sharpe_ratio(r, 12), *lib.sharpe_interval(r, 12)] for r in contenders.values()],
+    [
+        [F.shape[1], lib.sharpe_ratio(r, 12), *lib.sharpe_interval(r, 12), alpha_size(test, F)]
+        for (_, _, F), r in zip(contenders.values(), earned.values(), strict=True)
+    ],
     index=list(contenders),
-    columns=["Sharpe ratio", "95% from", "to"],
-).assign(**{"Pricing error, % a year": [np.nan, pca_error, rp_error]})
-table(results, "The test dates, 2000 to 2017.", formats=dict.fromkeys(results, "{:.2f}"))
+    columns=["Factors", "Sharpe ratio", "95% from", "to", "Alphas, % a year"],
+)
+table(
+    results,
+    "The test dates, 2000 to 2017. Alphas are the root mean square of 30 intercepts, from "
+    "regressions on these dates.",
+    formats=dict.fromkeys(results.columns[1:], "{:.2f}"),
+)
 
-# %% tags=["remove-input"]
-gain = lib.hac_mean(np.sqrt(12) * (rp_returns / rp_returns.std() - pca_returns / pca_returns.std()))
-finding = (
-    "The interval includes zero, so 17 years do not settle which is better."
-    if gain.low < 0 < gain.high
-    else f"That favours {'RP-PCA' if gain.mean > 0 else 'PCA'}, and says little about by how much."
-)
-say(
-    "The intervals are wide, but the two portfolios' returns have correlation "
-    f"{np.corrcoef(rp_returns, pca_returns)[0, 1]:.2f}, so it is sharper to compare them "
-    "month by month, each scaled to the same volatility. RP-PCA's Sharpe ratio less PCA's is "
-    f"{gain.mean:.2f}, with a 95% interval from {gain.low:.2f} to {gain.high:.2f}. {finding} "
-    "([Chapter 10](10_forecasting.ipynb) explains these intervals.)".replace(" -", " −")
-)
+# %% [markdown]
+# The intervals are wide. To compare two portfolios, we scale them to the same volatility and take
+# their difference month by month, which cancels any luck that they share. The brackets below hold
+# 95% intervals, each taken alone; [chapter 10](10_forecasting.ipynb#intervals-for-a-mean) explains
+# them.
+
+# %% tags=["hide-input"]
+scaled = {name: np.sqrt(12) * r / r.std(ddof=1) for name, r in earned.items()}
+pairs = [("RP-PCA", name) for name in ("PCA", "Fama-French", "PCA, K tuned")]
+pairs.append(("RP-PCA, K tuned", "PCA, K tuned"))
+gains = [lib.hac_mean(scaled[ours] - scaled[theirs]) for ours, theirs in pairs]
+gaps = [
+    f"{signed(g.mean, '.2f')} ({signed(g.low, '.2f')} to {signed(g.high, '.2f')})" for g in gains
+]
+ratio = results["Sharpe ratio"]
+say(f"""
+    - **With three factors each, RP-PCA beats PCA.** Its Sharpe ratio is higher by {gaps[0]}.
+    - **It does not beat Fama and French**, at {ratio["RP-PCA"]:.2f} against
+      {ratio["Fama-French"]:.2f}. The difference, {gaps[1]}, is far too uncertain to rank them.
+    - **PCA catches up when it may take more factors.** With {pca_K} it earns
+      {ratio["PCA, K tuned"]:.2f}, and leaves smaller alphas. Three-factor RP-PCA differs from it by
+      {gaps[2]}, and RP-PCA with {both[1]} factors by {gaps[3]}.
+
+    What the weight buys here is economy: a like reward from fewer factors, found without being told
+    what to look for.
+""")
+
+# %% tags=["remove-cell"]
+assert gains[0].low > 0 and all(gain.low < 0 < gain.high for gain in gains[1:])
+assert abs(gains[1].mean) < 0.05 and gains[2].mean < 0 and both[1] < pca_K
+assert results.loc["PCA, K tuned"].iloc[-1] < results.loc["RP-PCA"].iloc[-1]
 
 # %% [markdown]
 # With the verdict in, we may look along the whole path of $\gamma$, provided that we choose nothing
@@ -382,37 +479,45 @@ say(
 
 # %% tags=["hide-input"]
 stretches = {"training": train, "validation": valid, "test": test}
-paths = {name: [evaluate(R, gamma) for gamma in gammas] for name, R in stretches.items()}
-errors = {name: [error for error, _ in path] for name, path in paths.items()}
-sharpes = {name: [lib.sharpe_ratio(r, 12) for _, r in path] for name, path in paths.items()}
-figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.6))
-titles = ["Pricing error, % a year", "Sharpe ratio"]
-for ax, curves, title in zip(axes, [errors, sharpes], titles, strict=True):
-    for (name, curve), style in zip(curves.items(), ["C7^:", "C0s--", "C1o-"], strict=True):
-        ax.plot(curve, style, label=name)
-    ax.set(title=title, ylim=0)
+path = []
+for gamma in gammas:
+    W = lib.risk_premium_directions(train, 3, gamma)
+    for (name, R), r in zip(stretches.items(), tangency(latent(gamma)), strict=True):
+        scores = projection_error(R, W), alpha_size(R, R @ W), lib.sharpe_ratio(r, 12)
+        path.append([name, gamma, *scores])
+titles = ["Projection error, %", "Alphas, %", "Sharpe ratio"]
+path = pd.DataFrame(path, columns=["dates", "gamma", *titles]).set_index(["dates", "gamma"])
+figure, axes = plt.subplots(1, 3, figsize=(7.8, 3.4))
+for ax, title, top in zip(axes, titles, [4.8, 4.8, 1.8], strict=True):
+    for name, style in zip(stretches, ["C7^:", "C0s--", "C1o-"], strict=True):
+        ax.plot(path.loc[name, title].to_numpy(), style, markersize=4, label=name)
+    ax.set(title=title, ylim=(0, top))
     gamma_axis(ax)
+    ax.tick_params(axis="x", labelsize=8.5)
 figure.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=3)
+start, end = (path.xs(gamma, level="gamma") for gamma in (-1, 100))
 show(
     figure,
-    "Pricing error and Sharpe ratio as gamma goes from minus 1 to 100. "
+    "Projection error, alphas and Sharpe ratio as gamma goes from minus 1 to 100. "
     + " ".join(
-        f"On {name} dates the error goes from {errors[name][0]:.1f} to {errors[name][-1]:.1f}, and "
-        f"the Sharpe ratio from {sharpes[name][0]:.2f} to {sharpes[name][-1]:.2f}."
+        "On {} dates they go from {:.1f}, {:.1f} and {:.2f} to {:.1f}, {:.1f} and {:.2f}.".format(
+            name, *start.loc[name], *end.loc[name]
+        )
         for name in stretches
     ),
-    caption="The training error falls towards zero, and later errors level off far above it. Most "
-    "of the gain in the Sharpe ratio has come by a weight of 10, so the exact choice matters "
-    "little.",
+    caption="Three factors, with errors in per cent a year. Only the training dates' projection "
+    "error falls towards zero. Most of the gain in the Sharpe ratio has come by a weight of 10, so "
+    "the exact choice matters little.",
     name="risk_premium_path",
 )
 
 # %% tags=["remove-cell"]
-assert errors["training"][-1] < 0.1 and min(errors["validation"] + errors["test"]) > 1
-for curve in sharpes.values():
-    assert curve[4] - curve[0] > 0.7 * (max(curve) - curve[0]) > 0
-assert chosen == 100 and lib.sharpe_ratio(evaluate(valid, 1e4)[1], 12) < validation[chosen] + 0.05
-assert lib.sharpe_ratio(rp_returns, 12) < 0.75 * validation[chosen]
+assert end.iloc[0, 0] < 0.1 and end.iloc[1:, 0].min() > 2 and path["Alphas, %"].min() > 2
+for name in stretches:
+    curve = path.loc[name, "Sharpe ratio"]
+    assert curve[10] - curve[-1] > 0.7 * (curve.max() - curve[-1]) > 0
+assert chosen == 100 and on_validation(1e4) < on_validation(chosen) + 0.05
+assert ratio["RP-PCA"] < 0.75 * on_validation(chosen)
 
 # %% [markdown]
 # The test Sharpe ratio is well below the validation one, and three cautions apply even to that. It
@@ -457,11 +562,13 @@ say(
 # ## Takeaways
 #
 # - The factors that explain the most variance need not be those that earn the most.
-# - RP-PCA takes the leading eigenvectors of $R'R/T + \gamma\, \bar r \bar r'$. It adds pricing
-#   errors to PCA's objective, and $\gamma = -1$ is PCA.
+# - RP-PCA takes the leading eigenvectors of $R'R/T + \gamma\, \bar r \bar r'$. It adds the
+#   projection error to PCA's objective, and $\gamma = -1$ is PCA.
 # - It lifts a weak factor out of the noise if that factor has a premium. If not, it chases noise.
-# - Pricing errors on the training dates always fall as $\gamma$ rises. Choose it on validation
-#   dates, and report on test dates.
+# - The projection error on the training dates always falls as $\gamma$ rises, and says little
+#   about alphas. Choose the weight on validation dates, and report on test dates.
+# - Give the rivals the same tuning. On the French portfolios, three RP-PCA factors beat three of
+#   PCA, but not Fama and French's three, nor PCA with more.
 # - RP-PCA changed the objective and kept the loadings fixed.
 #   [Chapter 9](09_conditional_autoencoder.ipynb) returns to loadings that move, and
 #   [chapter 13](13_discount_factor.ipynb) makes pricing errors the whole objective.
@@ -491,7 +598,7 @@ print(f"tangency: {squared[0]:.4f}, and rotated: {squared[1]:.4f}")
 # ### Exercise 8.2: premia from nothing
 #
 # Simulate 400 months of 30 assets that are pure noise with mean zero. With $K = 1$ and
-# $\gamma = 1000$, what are the pricing error and the tangency portfolio's Sharpe ratio, in the
+# $\gamma = 1000$, what are the projection error and the tangency portfolio's Sharpe ratio, in the
 # sample and in a fresh one? Average over 100 draws, and explain the size of the first Sharpe ratio.
 
 # %% tags=["solution"]
@@ -501,7 +608,7 @@ for _ in range(100):
     W = by_hand(seen, 1, 1000)
     holdings = W @ lib.tangency_weights(seen @ W)
     for R in (seen, fresh):
-        draws.append([pricing_error(R, W), lib.sharpe_ratio(R @ holdings, 12)])
+        draws.append([projection_error(R, W), lib.sharpe_ratio(R @ holdings, 12)])
 inside, outside = np.mean(draws[::2], axis=0), np.mean(draws[1::2], axis=0)
 print("in sample: error {:.2f}, Sharpe ratio {:.2f}".format(*inside))
 print("fresh:     error {:.2f}, Sharpe ratio {:z.2f}".format(*outside))
@@ -512,21 +619,21 @@ print("fresh:     error {:.2f}, Sharpe ratio {:z.2f}".format(*outside))
 # $\sqrt{12 N / T} = 0.95$ a year from nothing. In fresh data it is gone.
 
 # %% [markdown]
-# ### Exercise 8.3: or just use more factors?
+# ### Exercise 8.3: when does PCA catch up?
 #
-# PCA does reach the well-paid eigenportfolios in the end. Compare the validation Sharpe ratios of
-# PCA and of RP-PCA with $\gamma = 10$, for $K = 1$ to $8$. What does the weight buy?
+# Compare the validation Sharpe ratios of PCA and of RP-PCA with $\gamma = 10$, for $K = 1$ to $8$.
+# Where does the gap close, and which figure of this chapter foretold it?
 
 # %% tags=["solution"]
 by_size = pd.DataFrame(index=pd.RangeIndex(1, 9, name="K"))
 for name, gamma in {"PCA": -1, "RP-PCA": 10}.items():
-    earned = [evaluate(valid, gamma, K)[1] for K in by_size.index]
-    by_size[name] = [lib.sharpe_ratio(returns, 12) for returns in earned]
+    by_size[name] = [on_validation(gamma, K) for K in by_size.index]
 table(by_size, "Validation Sharpe ratios.", dict.fromkeys(by_size, "{:.2f}"))
 
 # %% [markdown] tags=["solution"]
-# It buys economy. With three factors RP-PCA does better than PCA with five, and from six on the two
-# are close. At $K = N$ they would be identical, since both would span every asset.
+# With three factors RP-PCA does better than PCA with five, and from six on the two are close. The
+# first figure showed why: the best-paid eigenportfolio is the sixth. At $K = N$ the two would be
+# identical, since both would span every asset.
 
 # %% [markdown]
 # ### Exercise 8.4: the cost in variance
@@ -551,7 +658,8 @@ assert inside[0] < 0.05 * outside[0] and abs(inside[1] - 0.95) < 0.06 and abs(ou
 assert by_size.loc[3, "RP-PCA"] > by_size.loc[5, "PCA"]
 assert by_size.loc[6:].diff(axis=1)["RP-PCA"].abs().max() < 0.2
 assert round(100 * kept[0]) == 86 and round(100 * (kept[0] - kept[-1])) == 1
-assert validation[chosen] > 2 * validation[-1] and variances[2] < 2.5 * variances[5]
+assert richest == 5
+assert on_validation(chosen) > 2 * on_validation(-1) and variances[2] < 2.5 * variances[5]
 
 # %% [markdown]
 # ## Review

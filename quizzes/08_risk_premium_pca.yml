@@ -70,7 +70,7 @@ questions:
   - id: rppca-find-leak
     kind: single
     objective: choose
-    section: The French portfolios
+    section: Choosing on later dates
     prompt: This should give an out-of-sample Sharpe ratio, with $\gamma$ fixed beforehand. Which line leaks?
     code: |
       W = risk_premium_directions(train, 3, 10)  # line 1
@@ -108,7 +108,7 @@ questions:
         holds: (R @ first(10)).var() > (R @ first(-1)).var()
     explanation: >
       The matrix is $S + (1 + \gamma)\, \bar r \bar r'$. Raising $\gamma$ trades explained variance for
-      smaller pricing errors.
+      a smaller projection error.
     check: |
       from lib.models.rppca import risk_premium_directions
       R = np.random.default_rng(0).normal([0, 1, 2, 1], [2, 1, 1, 1], (200, 4))
@@ -121,7 +121,7 @@ questions:
   - id: rppca-choose-figure
     kind: numeric
     objective: choose
-    section: The French portfolios
+    section: Choosing on later dates
     prompt: >
       The figure shows the tangency portfolio's Sharpe ratio for five weights. What should be reported as
       the method's out-of-sample Sharpe ratio?
@@ -161,8 +161,8 @@ questions:
     objective: choose
     section: The French portfolios
     prompt: >
-      With a very large $\gamma$, the pricing errors on the training dates are almost zero. What does that
-      show?
+      With a very large $\gamma$, the pricing errors $\bar r - WW'\bar r$ on the training dates are almost
+      zero. What does that show?
     options:
       - text: Nothing, as noise would do the same
         correct: true
@@ -205,3 +205,33 @@ questions:
       turn = np.linspace(0, np.pi / 2, 5000)
       u, v = np.cos(turn), np.sin(turn)
       result = np.max((5 * a * u + b * v) / np.sqrt(25 * u**2 + v**2))
+
+  - id: rppca-two-errors
+    kind: single
+    objective: pricing
+    section: The French portfolios
+    prompt: >
+      Two uncorrelated assets have means of 1 and 1, and variances of 1 and 4. The one factor has the
+      weights $W = (1, 1)' / \sqrt 2$. Which of its pricing errors are zero?
+    options:
+      - text: The projection error alone
+        correct: true
+        feedback: The means lie along $W$, but the second asset has four times the beta of the first.
+        holds: projected and not hedged
+      - text: The time-series alphas alone
+        feedback: Start with the projection. Do the means lie in the space of $W$?
+        holds: hedged and not projected
+      - text: Both kinds of error
+        feedback: The means are equal. Are the two assets' covariances with the factor?
+        holds: projected and hedged
+      - text: Neither kind of error
+        feedback: The vector of means is a multiple of $W$. What is left after projecting on it?
+        holds: not projected and not hedged
+    explanation: >
+      The betas imply means of 0.4 and 1.6, which leaves alphas of $0.6$ and $-0.6$. Weights can be
+      pointed at the means, but betas are set by the covariances.
+    check: |
+      R, W = 1 + np.array([[1, 2], [1, -2], [-1, 2], [-1, -2]]), np.ones((2, 1)) / np.sqrt(2)
+      alphas = np.linalg.lstsq(np.column_stack([np.ones(4), R @ W]), R)[0][0]
+      projected, hedged = np.allclose(W @ W.T @ R.mean(0), R.mean(0)), np.allclose(alphas, 0)
+      assert np.allclose(alphas, [0.6, -0.6])
