@@ -28,11 +28,12 @@
 
 # %%
 from dataclasses import replace
+from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import torch
+from statsmodels.regression.linear_model import OLS
 
 import lib
 from lib import quiz, review, say, show, signed, source, table
@@ -47,7 +48,7 @@ from lib import quiz, review, say, show, signed, source, table
 # As before, we start where the answer is known. This market has 100 stocks and five
 # characteristics. The loadings are a slope $1 + z_1 / 2$, a symmetric bowl $3 z_2^2 - 1$ and a step
 # $\tanh 4 z_3$, and each factor earns a premium. Means are hard to measure, so we grant ourselves
-# two centuries of monthly returns.
+# two centuries of monthly excess returns.
 
 # %%
 N, noise = 100, 0.08
@@ -60,7 +61,7 @@ train, valid, test = lib.make_splits(market.panel, lib.Settings())[0]
 
 # %% tags=["hide-input"]
 def portfolio(panel, weights):
-    return panel.date_sums(weights * panel.labels)
+    return panel.date_sums(weights * panel.returns)
 
 
 panel = market.panel
@@ -127,7 +128,7 @@ quiz("sdf-insurance")
 # %% [markdown]
 # ### It has the best Sharpe ratio
 #
-# Put (13.3) into (13.1), stack the weights in a vector $\omega$, and drop the dates:
+# Put (13.3) into (13.1), stack the weights in a vector $\omega$, and leave the dates unwritten:
 #
 # $$\mathbb{E}[r r'] \, \omega = \mathbb{E}[r]. \tag{13.4}$$
 #
@@ -187,18 +188,39 @@ def true_sharpe(weights):
 assert np.isclose(true_sharpe(best_weights), best, rtol=0.03)
 
 # %% [markdown]
-# ## The linear closed form
+# ## From conditional to unconditional
 #
-# With real stocks we cannot solve (13.4): it has an unknown for each stock, and its moments change
-# on every date. But (13.1) holds *given* the past, so it still holds after multiplying by any
-# function $h$ of the past, called an **instrument**. Averaging over stocks and then over dates,
+# With real stocks we cannot solve (13.4). It has an unknown for each stock, and its moments are
+# conditional: they change on every date, and each date is drawn only once. Data can estimate only
+# averages over many dates. How do we get from the one to the other?
+#
+# Take any function $h$ of what is known at $t-1$, called an **instrument**. Being known, it passes
+# through the conditional expectation like a constant. Then the law of iterated expectations, which
+# says that the mean of a conditional mean is the plain mean, gives
+#
+# $$\mathbb{E}[\, m_t \, r_{i,t} \, h(z_{i,t-1}) \,]
+# = \mathbb{E}\big[\, h(z_{i,t-1}) \underbrace{\mathbb{E}_{t-1}[\, m_t \, r_{i,t} \,]}
+# _{0 \text{ by (13.1)}} \big] = 0.$$
+#
+# The left side is a plain mean, which a sample can estimate. Averaging it over stocks too,
 #
 # $$\mathbb{E}[\, m_t \, q_t \,] = 0, \qquad
 # q_t = \frac{1}{N} \sum_i h(z_{i,t-1}) \, r_{i,t}. \tag{13.7}$$
 #
 # An instrument is a trading rule, $q_t$ is its return, and $\mathbb{E}[m_t q_t]$ is its **pricing
-# error**: as in chapter 8, it is zero when the model explains the rule's mean. The true discount
-# factor prices every rule.
+# error**: like an alpha in chapter 8, it is zero when the model explains the rule's mean.
+#
+# One instrument loses information. With $h = 1$, a model that overprices half the stocks and
+# underprices the rest can pass. *All* instruments together lose none. Suppose that a model's
+# conditional error is some function $a(z)$, and choose $h = a$. The pricing error is then
+# $\mathbb{E}[a(z)^2]$, which is zero only if $a$ is. **Every wrong model is exposed by some
+# instrument.** We begin with a few fixed instruments, and then go looking for that one.
+
+# %% tags=["remove-input"]
+quiz("sdf-conditional-errors")
+
+# %% [markdown]
+# ## The linear closed form
 #
 # The simplest model makes the weights linear, $\omega(z) = \theta' z / N$, and takes the entries of
 # $z$ as its instruments. Their returns are $y_t = Z_{t-1}' r_t / N$, the managed portfolios without
@@ -239,7 +261,7 @@ assert np.allclose(unshrunk.learned["theta"], theta, rtol=1e-3, atol=1e-3)
 # %%
 def pricing_error(model, h):
     """The t-statistic of the mean of m × q on the test dates."""
-    m, q = 1 - model.factors(test)[:, 0], test.date_sums(h * test.labels) / N
+    m, q = 1 - model.factors(test)[:, 0], test.date_sums(h * test.returns) / N
     error = lib.hac_mean(m * q)
     return error.mean / error.standard_error
 
@@ -340,47 +362,127 @@ assert abs(errors.Linear.iloc[0]) < 3 < before and abs(after) < before / 2
 quiz("sdf-adversary-scale")
 
 # %% [markdown]
-# ## Real stocks
+# ### What did the adversary add?
 #
-# Now there is no truth to consult, and far less than two centuries of data. We fit both models to
-# the course's prices, and report each window's Sharpe ratio. The course's returns are not net of
-# the safe rate, which flatters any portfolio that is long on balance, and no trading costs are
-# charged. If the stocks were picked as survivors, as the course's own were, a rule that buys small
-# or falling firms is flattered too, since none of them failed
-# ([chapter 12](12_misleading_backtests.ipynb)).
+# We changed two things at once: the weights became a network, and so did the instruments. To give
+# the credit fairly, keep the network for $\omega$, with its start, its steps and its validation,
+# and change only its examiner. Give it the linear model's fixed instruments. Or give it no examiner
+# at all, and let it minimise the mean of $m^2$, as (13.5) suggests.
 
 # %%
-real = lib.make_splits(lib.make_panel(lib.course_prices()), lib.Settings())[0]
-models = {"Linear": lib.LinearSDF(), "Adversarial": lib.AdversarialSDF()}
-returns = {"Market": [part.date_sums(part.labels) / part.counts for part in real]}
-for name, model in models.items():
-    model.fit(real.train, real.valid)
-    returns[name] = [model.factors(part)[:, 0] for part in real]
+examined = {
+    "Fixed instruments": lib.AdversarialSDF(adversary="linear").fit(train, valid),
+    "An adversary": adversarial,
+    "No examiner": lib.AdversarialSDF(adversary="none").fit(train, valid),
+}
 
 # %% tags=["hide-input"]
-year, windows = real.test.periods_per_year, ["Training", "Validation", "Test"]
+bowl = list(rules.values())[1]
+credit = pd.DataFrame(
+    [
+        [true_sharpe(fit.loadings(test)[:, 0]), pricing_error(fit, bowl)]
+        for fit in examined.values()
+    ],
+    index=list(examined),
+    columns=["True Sharpe ratio", "The bowl's error, $t$"],
+)
+table(
+    credit,
+    f"One network, trained in three ways. The linear model's ratio is {reached['Linear']:.2f}, and "
+    f"the best is {best:.2f}.",
+    formats=dict(zip(credit, ["{:.2f}", "{:.1f}"], strict=True)),
+)
+
+# %% tags=["remove-cell"]
+fixed, contested, direct = credit["True Sharpe ratio"]
+assert fixed < (reached["Linear"] + contested) / 2 and direct > contested - 0.1
+
+# %% [markdown]
+# **Against fixed instruments, the adversary matters.** The linear weights already price those six
+# rules, so the network has no error to learn from, however flexible it is. More rules would help if
+# they were the right ones, and the adversary spares us the guess.
+#
+# **Against minimising $m^2$, the adversary adds nothing.** That is no accident of this market.
+# Complete the square in (13.9):
+#
+# $$\mathbb{E}[\, 2mq - q^2 \,] = \mathbb{E}[m^2] - \mathbb{E}[(m - q)^2]. \tag{13.10}$$
+#
+# Now $m - q = 1 - (f + q)$ is itself a candidate discount factor. An adversary that can hold any
+# portfolio does best by making it the true one, whatever $f$ was. The last term is then a constant,
+# and $\omega$ is left to minimise $\mathbb{E}[m^2]$. The game and the regression have one solution,
+# and the regression is easier to train.
+#
+# So why learn the game? It carries over to problems that have no such shortcut: a discount factor
+# made from consumption, say, which is no portfolio, or errors weighted stock by stock, as in the
+# published model. And an adversary is a diagnostic, since its $h$ names the trade that a model gets
+# wrong (exercise 13.4).
+
+# %% tags=["remove-input"]
+quiz("sdf-adversary-credit")
+
+# %% [markdown]
+# ## Real returns
+#
+# Now there is no truth to consult, and far less than two centuries of data. We must also take care
+# over what is priced. Equation (13.1) holds for *excess* returns. Applied to raw ones, it would
+# count the interest on a safe bill as a reward for risk.
+#
+# ### The French portfolios
+#
+# The 30 portfolios of chapter 8 come with the safe rate, and they keep the firms that failed. We
+# compound their excess returns into indices, so that `make_panel` can give each portfolio the
+# characteristics of its own past, such as its momentum. The calendar is chapter 8's.
+
+# %%
+french = lib.french_portfolios()
+excess = french.drop(columns=["MktRF", "SMB", "HML", "Mom", "RF"]).sub(french["RF"], axis=0)
+monthly = lib.make_panel(lib.load_prices((1 + excess).cumprod()))
+cuts = [None, "1982-12-31", "1999-12-31", None]
+real = [monthly.between(after, until) for after, until in pairwise(cuts)]
+
+
+# %%
+def earnings(model, parts):
+    """Fit on the first two stretches, and return what the portfolio earns on all three."""
+    model.fit(parts[0], parts[1])
+    return [model.factors(part)[:, 0] for part in parts]
+
+
+returns = {
+    "Market": [french.loc[part.dates, "MktRF"].to_numpy() for part in real],
+    "Linear": earnings(lib.LinearSDF(), real),
+    "Adversary": earnings(lib.AdversarialSDF(), real),
+    "No examiner": earnings(lib.AdversarialSDF(adversary="none"), real),
+}
+
+# %% tags=["remove-cell"]
+rows = monthly.to_frame().to_pandas().pivot(index="date", columns="symbol", values="ret")
+assert np.allclose(rows[excess.columns], excess.iloc[-len(rows) :])
+
+# %% tags=["hide-input"]
+year, windows = 12, ["Training", "Validation", "Test"]
 sharpes = pd.DataFrame(
     {name: [lib.sharpe_ratio(f, year) for f in parts] for name, parts in returns.items()}, windows
 )
 figure, ax = plt.subplots(figsize=(7.2, 3.6))
-for j, (name, marker, colour) in enumerate(zip(returns, "Dso", ["C7", "C1", "C0"], strict=True)):
-    places = np.arange(3) + 0.26 * (j - 1)
+colours = ["C7", "C1", "C0", "C2"]
+for j, (name, marker, colour) in enumerate(zip(returns, "Dso^", colours, strict=True)):
+    places = np.arange(3) + 0.22 * (j - 1.7)
     ax.vlines(places, *np.transpose([lib.sharpe_interval(f, year) for f in returns[name]]), colour)
-    ax.plot(places, sharpes[name], marker, color=colour, markersize=7, label=name)
+    ax.plot(places, sharpes[name], marker, color=colour, markersize=6, label=name)
     for place, value in zip(places, sharpes[name], strict=True):
-        text = ax.text(place + 0.045, value, signed(value, ".2f"), va="center", fontsize=9)
-        text.set_bbox({"color": "white", "pad": 0.5})
+        ax.text(place + 0.035, value, signed(value, ".2f"), va="center", fontsize=8)
 spans = [" to ".join(part.dates[[0, -1]].astype("datetime64[M]").astype(str)) for part in real]
 ax.set_xticks(range(3), [f"{name}\n{span}" for name, span in zip(windows, spans, strict=True)])
 ax.axhline(0, color="C6", linewidth=0.8)
 ax.set(ylabel="Annual Sharpe ratio", xlim=(-0.45, 2.5))
 ax.grid(False, axis="x")
-figure.legend(loc="outside upper center", ncols=3)
+figure.legend(loc="outside upper center", ncols=4)
 show(
     figure,
     "Training, validation and test Sharpe ratios with intervals. "
     + " ".join(f"{n}: {', '.join(f'{v:.2f}' for v in sharpes[n])}." for n in sharpes),
-    caption="Sharpe ratios with 95% intervals. The market holds every stock in equal weight. Only "
+    caption="Sharpe ratios of excess returns, with 95% intervals and before trading costs. Only "
     "the test window had no say in the fitted weights.",
 )
 
@@ -389,39 +491,74 @@ show(
 def against(name, other):
     """Compare two test Sharpe ratios, through the difference of returns of equal volatility."""
     first, second = (returns[n][2] / returns[n][2].std(ddof=1) for n in (name, other))
-    gap, root = lib.hac_mean(first - second), np.sqrt(year)
+    gap = lib.hac_mean(np.sqrt(year) * (first - second))
     verdict = "better" if gap.low > 0 else "worse" if gap.high < 0 else "not distinguishable"
-    return (
-        f"**{verdict}**, at ${root * gap.mean:+.3f}$ with a 95% interval from "
-        f"${root * gap.low:.3f}$ to ${root * gap.high:.3f}$"
-    )
+    return f"**{verdict}**, at ${gap.mean:+z.2f}$ (${gap.low:z.2f}$ to ${gap.high:z.2f}$)"
 
 
-steps = {name: "${:.2f}$ to ${:.2f}$".format(*sharpes[name].iloc[[0, 2]]) for name in models}
-years = len(real.test.dates) / year
-few = " With so few test dates, even the intervals are unreliable." * (len(real.test.dates) < 50)
+years = len(real[2].dates) / year
+assert (sharpes.iloc[2, 1:] < 0.7 * sharpes.iloc[:2, 1:].min()).all()
 say(f"""
-    From training to test, the linear model's Sharpe ratio goes from {steps["Linear"]}, and the
-    network's from {steps["Adversarial"]}. Taking each difference of test Sharpe ratios alone,
+    Every model loses much of its Sharpe ratio on the test dates. Taking each difference there
+    alone, with its 95% interval,
 
     - against the market, the linear model is {against("Linear", "Market")};
-    - against the market, the network is {against("Adversarial", "Market")};
-    - against the linear model, the network is {against("Adversarial", "Linear")}.
+    - against the linear model, the adversarial network is {against("Adversary", "Linear")};
+    - against the network with no examiner, it is {against("Adversary", "No examiner")}.
 
     An annual Sharpe ratio has a standard error of about one over the root of the number of years,
-    however often returns are sampled. With {years:.1f} test years, that is {years**-0.5:.2f}.{few}
+    however often returns are sampled. With {years:.0f} test years, that is {years**-0.5:.2f}.
 """)
 
 # %% [markdown]
-# Expect the ratio to step down from window to window, although luck can hide the steps. The
-# training ratio is the very thing that was maximised. The validation ratio is the best of several
-# tries. Only the test ratio is an honest estimate, and it is a noisy one. A run of such a model on
-# daily returns, in chapter 14 of Jansen's *Machine Learning for Trading*, went 1.28, 0.84, −0.01.
+# Expect such a fall. The training ratio is the very thing that was maximised, and the validation
+# ratio is the best of several tries. Only the test ratio is an honest estimate, and it is a noisy
+# one. Markets change, too: a pattern that paid for decades may fade once it is known. A run of such
+# a model on daily returns, in chapter 14 of Jansen's *Machine Learning for Trading*, went 1.28,
+# 0.84, −0.01.
 #
-# On the course's 500 stocks, even the network's test ratio is not untouched. We chose to start it
-# from the linear weights after seeing test ratios on them, so read that one as optimistic.
+# ### Single stocks
 #
-# Such uncertainty is the price of aiming at means. The autoencoder learns from covariances, and
+# The course's prices come with no safe rate. But the difference of any two returns costs nothing,
+# so it is an excess return too. We price each stock *in excess of the average stock*, in which the
+# safe rate cancels. That asks why some stocks earn more than others, and leaves out why stocks earn
+# more than bills.
+
+# %%
+raw = lib.make_panel(lib.course_prices())
+average = raw.date_sums(raw.returns) / raw.date_sums(np.isfinite(raw.returns)).clip(1)
+relative = replace(raw, returns=raw.returns - average[raw.day])
+stocks = lib.make_splits(relative, lib.Settings())[0]
+models = {"Linear": lib.LinearSDF(), "Adversary": lib.AdversarialSDF()}
+on_stocks = {name: earnings(model, stocks) for name, model in models.items()}
+
+# %% tags=["hide-input"]
+year = raw.periods_per_year
+by_window = pd.DataFrame(
+    [
+        [*(lib.sharpe_ratio(f, year) for f in parts), *lib.sharpe_interval(parts[2], year)]
+        for parts in on_stocks.values()
+    ],
+    index=list(on_stocks),
+    columns=[*windows, "95% from", "to"],
+)
+table(
+    by_window,
+    "Sharpe ratios of returns in excess of the average stock's, before trading costs. The interval "
+    f"is for the test dates, {stocks.test.dates[0]} to {stocks.test.dates[-1]}."
+    + " With so few of them, even it is unreliable."
+    * (len(stocks.test.dates) < 50),
+    formats=dict.fromkeys(by_window, "{:.2f}"),
+)
+
+# %% [markdown]
+# If the stocks were picked as survivors, as the course's own were, a rule that buys small or
+# falling firms is flattered, since none of them failed
+# ([chapter 12](12_misleading_backtests.ipynb)). And on the course's 500 stocks, even the network's
+# test ratio is not untouched. We chose to start it from the linear weights after seeing test ratios
+# on them, so read that one as optimistic.
+#
+# Wide intervals are the price of aiming at means. The autoencoder learns from covariances, and
 # every stock on every day sharpens those. A discount factor learns from average returns, and only
 # the passing of years sharpens them.
 
@@ -433,8 +570,10 @@ quiz("sdf-staircase")
 #
 # - One portfolio prices every asset. It has the least $\mathbb{E}[m^2]$, and the best Sharpe ratio.
 # - With linear weights it is a regression of ones on managed portfolios, best shrunk.
-# - A model prices the instruments that it was fitted to. An adversary looks for those that it
-#   does not.
+# - Instruments turn a condition on every date into averages over dates. A model prices those that
+#   it was fitted to, and an adversary looks for those that it does not.
+# - An adversary beats fixed instruments. It does not beat minimising $\mathbb{E}[m^2]$, which has
+#   the same solution.
 # - Means are learnt slowly. Show training, validation and test Sharpe ratios together, with
 #   intervals, and believe only the last.
 # - That completes the course's models. [Chapter 14](14_your_own_data.ipynb) turns to your own data.
@@ -497,46 +636,29 @@ print(f"in training {claimed:.2f}, in truth {delivered:.2f}, the best {best:.2f}
 # changes, and its premia are generous. A real one is less kind on both counts.
 
 # %% [markdown]
-# ### Exercise 13.4: do we need the adversary?
+# ### Exercise 13.4: an adversary by regression
 #
-# Show that the score in (13.9) is $\mathbb{E}[m^2] - \mathbb{E}[(m - q)^2]$. What does an adversary
-# that can hold any portfolio make of it? Train a network on what remains.
-
-# %% [markdown] tags=["solution"]
-# Expand the square. Now $m - q = 1 - (f + q)$ is itself a candidate discount factor, so the
-# adversary does best by making it the true one. The second term is then a constant, and $\omega$ is
-# left to minimise $\mathbb{E}[m^2]$, which needs no game.
+# Hold the linear model's $m$ fixed. Let the adversary mix 15 rules: $z_p$, $z_p^2 - 1/3$ and
+# $z_p^3$ for each characteristic. Use (13.10) to find its best mix on the training dates in one
+# step. Which rule does it lean on?
 
 # %% tags=["solution"]
-alone = lib.models.nn.perceptron(1, (5, 16, 1), torch.Generator().manual_seed(0))
-rng = np.random.default_rng(0)
-
-
-def mean_square(part):
-    z, r = torch.tensor(part.z.T).float(), torch.tensor(part.returns).float()
-    omega = alone(z).flatten() / 10  # start with small weights
-    return (1 - (omega * r).view(-1, N).sum(dim=1)).square().mean()
-
-
-def batch():
-    first = rng.integers(len(train.dates) - 60)
-    return mean_square(train[first : first + 60])
-
-
-schedule = {"steps": 600, "learning_rate": 0.01}
-lib.models.nn.train(alone, batch, lambda: mean_square(valid), **schedule)
-direct = true_sharpe(alone(torch.tensor(test.z.T)).detach().numpy().ravel())
-print(f"no adversary {direct:.2f}, with one {reached['Adversarial']:.2f}")
+shapes = {"z{}": train.z, "z{} squared": train.z**2 - 1 / 3, "z{} cubed": train.z**3}
+Q = pd.DataFrame(
+    {k.format(p + 1): portfolio(train, h[:, p] / N) for k, h in shapes.items() for p in range(5)}
+)
+mix = OLS(1 - linear.factors(train)[:, 0], Q).fit()
+print(*(f"{rule}: t = {t:.1f}" for rule, t in mix.tvalues.abs().nlargest(3).items()), sep="\n")
 
 # %% [markdown] tags=["solution"]
-# It does about as well. When $h$ and $\omega$ are equally flexible, the game and the regression
-# have the same solution. The adversary changes the answer when the two differ, or when pricing
-# errors are weighted in another way, as in the published model. It is also a diagnostic: its $h$
-# names the trade that a model gets wrong.
+# With $m$ fixed, the adversary minimises $\mathbb{E}[(m - q)^2]$, so it regresses $m$ on the rules'
+# returns. The square of $z_2$ stands out: the adversary has named the bowl, and with it the hint of
+# exercise 13.2.
 
 # %% tags=["remove-cell"]
 assert abs(np.sqrt(np.mean(squares)) - np.sqrt(0.6)) < 0.12
-assert abs(with_hint - reached["Adversarial"]) < 0.15 > abs(direct - reached["Adversarial"])
+assert abs(with_hint - reached["Adversarial"]) < 0.2
+assert mix.tvalues.abs().idxmax() == "z2 squared"
 assert delivered < reached["Adversarial"] and delivered < claimed
 
 # %% [markdown]

@@ -119,7 +119,7 @@ questions:
   - id: sdf-valid-instruments
     kind: multiple
     objective: adversary
-    section: The linear closed form
+    section: From conditional to unconditional
     prompt: >
       For which instruments $h$ must the true discount factor give
       $\mathbb{E}[m_t \, r_{i,t} \, h] = 0$?
@@ -141,7 +141,7 @@ questions:
   - id: sdf-staircase
     kind: single
     objective: evidence
-    section: Real stocks
+    section: The French portfolios
     prompt: >
       Five discount factors were trained, and the one that does best on the validation dates is
       chosen. Which number is an unbiased estimate of its Sharpe ratio?
@@ -166,7 +166,7 @@ questions:
   - id: sdf-years-needed
     kind: numeric
     objective: evidence
-    section: Real stocks
+    section: The French portfolios
     variants: {years: [4, 9, 16]}
     prompt: >
       A portfolio's annual Sharpe ratio is estimated from $@{years}$ years of independent daily
@@ -186,7 +186,7 @@ questions:
   - id: sdf-find-the-leak
     kind: single
     objective: evidence
-    section: Real stocks
+    section: The French portfolios
     prompt: Row `t` of `z` is known before row `t` of `r`. Which line spoils the test Sharpe ratio?
     code: |
       y = managed_portfolios(z, r)            # line 1
@@ -201,3 +201,53 @@ questions:
     explanation: >
       Nobody can shrink a position on the morning of a crash by knowing its size. Rescaling dates is
       harmless as a weight in a regression, but the result is no longer a return that could be earned.
+
+  - id: sdf-conditional-errors
+    kind: single
+    objective: adversary
+    section: From conditional to unconditional
+    prompt: >
+      A model's conditional pricing error is $\mathbb{E}_{t-1}[m_t r_{i,t}] = z^2 - 1/3$, where the
+      stock's rank $z$ is uniform between $-1$ and $1$. Which instrument exposes it?
+    options:
+      - text: $h = |z|$
+        correct: true
+        feedback: It holds most of the extremes, where the error is positive.
+        holds: exposes(abs(z))
+      - text: $h = 1$
+        feedback: The mean of $z^2$ is $1/3$. What is the error on average?
+        holds: exposes(1)
+      - text: $h = z$
+        feedback: It buys one extreme and sells the other. How do their errors compare?
+        holds: exposes(z)
+      - text: $h = z^3$
+        feedback: It is curved, but it still treats $z$ and $-z$ in opposite ways.
+        holds: exposes(z**3)
+    explanation: >
+      By iterated expectations the pricing error is $\mathbb{E}[h(z)(z^2 - 1/3)]$. An instrument sees
+      only a mistake with which it is correlated.
+    check: |
+      z = np.linspace(-1, 1, 20001)
+      def exposes(h):
+          return abs(np.mean(h * (z**2 - 1 / 3))) > 1e-3
+
+  - id: sdf-adversary-credit
+    kind: single
+    objective: adversary
+    section: What did the adversary add?
+    prompt: >
+      A network trained against an adversary doubles the Sharpe ratio of a linear discount factor. Which
+      further run would show whether the adversary deserves the credit?
+    options:
+      - text: The same network, minimising the mean of $m^2$
+        correct: true
+        feedback: It removes the adversary and changes nothing else.
+      - text: The linear model, with a better choice of ridge
+        feedback: That still differs from the network in two ways at once.
+      - text: The same network and adversary, with other seeds
+        feedback: That shows whether the gain is luck, and not where it comes from.
+      - text: A larger network, against a larger adversary
+        feedback: If it did better, which of the two would you thank?
+    explanation: >
+      To credit one part, take away that part alone. Here the gain survives: a flexible adversary leads
+      to the same solution as the regression of 1 on returns.

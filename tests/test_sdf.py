@@ -62,11 +62,17 @@ def test_the_linear_factor_reaches_the_best_linear_sharpe_ratio(market):
     assert sharpe == pytest.approx(best_sharpe(LINEAR_SQUARES), rel=0.15)
 
 
-def test_the_network_nears_the_best_sharpe_ratio_at_the_right_scale(market):
-    sharpe, mispricing = true_moments(market, AdversarialSDF())
+@pytest.mark.parametrize("adversary", ["network", "none"])
+def test_the_network_nears_the_best_sharpe_ratio_at_the_right_scale(market, adversary):
+    sharpe, mispricing = true_moments(market, AdversarialSDF(adversary=adversary))
     assert 0.9 < sharpe / best_sharpe(SQUARES) < 1.001
     assert sharpe > 1.5 * best_sharpe(LINEAR_SQUARES)
     assert abs(mispricing) < 0.3
+
+
+def test_linear_instruments_cannot_teach_the_network_a_bowl(market):
+    sharpe, _ = true_moments(market, AdversarialSDF(adversary="linear"))
+    assert sharpe < (best_sharpe(LINEAR_SQUARES) + best_sharpe(SQUARES)) / 2
 
 
 def test_the_closed_form_is_a_regression_of_one_and_prices_its_portfolios(small):
@@ -144,7 +150,13 @@ def test_a_window_without_returns_is_refused(small, model, value):
 
 @pytest.mark.parametrize(
     "model",
-    [LinearSDF(()), LinearSDF((-1,)), AdversarialSDF(members=0), AdversarialSDF(hidden=(0,))],
+    [
+        LinearSDF(()),
+        LinearSDF((-1,)),
+        AdversarialSDF(members=0),
+        AdversarialSDF(hidden=(0,)),
+        AdversarialSDF(adversary="tree"),
+    ],
 )
 def test_impossible_settings_are_refused(small, model):
     with pytest.raises(InputError):

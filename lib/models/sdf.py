@@ -1,7 +1,7 @@
 """Stochastic discount factors m = 1 − Σω(z)r: a closed form, and a game between two networks."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import torch
@@ -88,6 +88,11 @@ class Payoffs:
         return (network(z.T).unflatten(2, (len(days), -1))[:, 0] * self.shares[days]).sum(2)
 
 
+def mean_square(held: Tensor) -> Tensor:
+    """Each member's mean of m², where m = 1 − `held`."""
+    return (1 - held).square().mean(1)
+
+
 def game(held: Tensor, challenger: Tensor) -> Tensor:
     """Each member's mean of 2mq − q², where m = 1 − `held` and q = `challenger`.
 
@@ -103,6 +108,9 @@ class AdversarialSDF(LinearSDF):
 
     The idea is Chen, Pelger and Zhu's (2024). Each member keeps the state with the least mean m²
     on the validation dates, and the ensemble holds the members' mean weights.
+
+    To see what the adversary adds, change it and nothing else. A "linear" one has only the closed
+    form's instruments, and with "none" ω minimises the mean of m² itself.
     """
 
     hidden: tuple[int, ...] = (16,)
@@ -110,6 +118,7 @@ class AdversarialSDF(LinearSDF):
     steps: int = 600
     learning_rate: float = 0.03
     seed: int = 0
+    adversary: Literal["network", "linear", "none"] = "network"
     history: trainer.History = field(init=False, repr=False, compare=False)
 
     def fit(self, train: Panel, valid: Panel) -> Self:
@@ -118,18 +127,19 @@ class AdversarialSDF(LinearSDF):
         start, valid_start = (torch.tensor(y @ theta, dtype=torch.float32) for y in portfolios)
         unit = float(np.sqrt(np.mean(portfolios[0] ** 2)))
         seen, unseen = Payoffs(train, unit), Payoffs(valid, unit)
-        omega, h = players = self.players(len(train.names))
+        omega, *adversaries = players = self.players(len(train.names))
         rng = np.random.default_rng(self.seed)
         batches = (days for _ in range(self.steps) for days in seen.batches(rng))
         pieces = unseen.batches(rng)
 
         def batch_loss() -> Tensor:
             days = next(batches)
-            return game(start[days] + PACE * seen(omega, days), seen(h, days))
+            held = start[days] + PACE * seen(omega, days)
+            return game(held, seen(adversaries[0], days)) if adversaries else mean_square(held)
 
         def valid_loss() -> Tensor:
             held = [valid_start[days] + PACE * unseen(omega, days) for days in pieces]
-            return (1 - torch.cat(held, 1)).square().mean(1)
+            return mean_square(torch.cat(held, 1))
 
         self.history = trainer.train(
             players, batch_loss, valid_loss, steps=self.steps, learning_rate=self.learning_rate
@@ -139,11 +149,16 @@ class AdversarialSDF(LinearSDF):
         return self
 
     def players(self, inputs: int) -> nn.ModuleList:
-        """Fresh networks for ω and for h, which both start near 0."""
+        """Fresh networks for ω and for any h, which start near 0."""
         widths = (inputs, *self.hidden, 1)
+        adversaries: dict[str, list[tuple[int, ...]]]
+        adversaries = {"network": [widths], "linear": [(inputs, 1)], "none": []}
+        if self.adversary not in adversaries:
+            raise InputError(f"`adversary` is {self.adversary!r}. Choose from {list(adversaries)}.")
         generator = torch.Generator().manual_seed(self.seed)
         return nn.ModuleList(
-            perceptron(self.members, widths, generator, last_scale=0.01) for _ in range(2)
+            perceptron(self.members, shape, generator, last_scale=0.01)
+            for shape in [widths, *adversaries[self.adversary]]
         )
 
     @torch.no_grad()
