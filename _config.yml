@@ -26,6 +26,7 @@ sphinx:
       - sphinx_external_toc
       - lib.course.book.maths
     language: en_GB
+    numfig: false  # numbering figures would load every page at every build
     html_math_renderer: mathml
     html_copy_source: false
     html_use_index: false

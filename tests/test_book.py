@@ -1,7 +1,10 @@
 """The built course: what its pages hold, and how they behave in a browser."""
 
+import inspect
 import os
 import re
+from dataclasses import is_dataclass
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
@@ -10,6 +13,7 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from bs4 import BeautifulSoup
 
+import lib
 from lib.course.book.files import PAGES, find_chapters, matching
 
 ROOT = Path(__file__).parents[1]
@@ -50,6 +54,13 @@ UNFOLD = """() => {
     if (seen.has(token.className)) token.replaceWith(token.textContent);
     seen.add(token.className);
   }
+}"""
+CLIPPED_CODE = """() => {
+  document.querySelectorAll("details.solution").forEach((details) => (details.open = true));
+  return [...document.querySelectorAll(".cell_input pre")]
+    .filter((pre) => !pre.closest(".folded-code") && pre.scrollWidth > pre.clientWidth)
+    .map((pre) => pre.textContent.split("\\n").sort((a, b) => b.length - a.length)[0])
+    .map((line) => `too long a line: ${line}`);
 }"""
 SLIDE_FAULTS = """() => [...document.querySelectorAll(".slide")].flatMap((slide, i) => {
   const hidden = slide.hidden;
@@ -98,6 +109,22 @@ def test_no_warning_progress_bar_or_repr_reaches_the_page(book, name):
     assert not page.select(".dataframe"), "show a frame with table()"
 
 
+def test_the_reference_is_the_front_door_with_every_setting(book):
+    page = read(book.html / "api.html")
+    entries = {e["id"].removeprefix("lib."): e for e in page.select("section > dl.py > dt")}
+    public = {name for name in lib.__all__ if not inspect.ismodule(getattr(lib, name))}
+    assert {name for name in entries if "." not in name} == public
+    for name, entry in entries.items():
+        value = attrgetter(name)(lib)
+        if inspect.isfunction(value) or is_dataclass(value):
+            shown = [
+                argument.select_one(".n").get_text()
+                for argument in entry.select(".sig-param:has(.n)")
+            ]
+            assert shown == list(inspect.signature(value).parameters), name
+    assert "sparsity" in entries["ConditionalAutoencoder"].find_next_sibling("dd").get_text()
+
+
 @pytest.mark.parametrize("name", EVERY_PAGE)
 def test_page_in_a_browser(book, browser, name):
     faults, inks = [], set()
@@ -112,6 +139,8 @@ def test_page_in_a_browser(book, browser, name):
             faults += page.evaluate(SLIDE_FAULTS)
             # Pile every slide into one column, so that axe sees them all.
             page.add_style_tag(content="main.deck{position:absolute} .slide[hidden]{display:flex}")
+        elif name in CHAPTERS:
+            faults += page.evaluate(CLIPPED_CODE)
         page.evaluate(UNFOLD)
         page.add_style_tag(content="*, ::before, ::after {transition: none !important}")
         page.evaluate(AXE_SCRIPT)

@@ -1,17 +1,25 @@
 """The build, on a course of one small chapter and a private copy of `lib`."""
 
+import os
+import re
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import jupytext
+import psutil
 import pytest
 from bs4 import BeautifulSoup
+from sphinx.search import js_index
 
 from lib import InputError
 from lib.course.book import execute
-from lib.course.book.execute import inputs_key
-from lib.course.book.finish import finish_pages
+from lib.course.book.cache import inputs_key
+from lib.course.book.finish import check_links, finish_page
 from lib.course.book.publish import publish
+from lib.course.book.sources import sync_pairs
 
 ROOT = Path(__file__).parents[1]
 CHAPTER = r"""
@@ -54,6 +62,16 @@ explore(draw, [1, 2], "Slope", "Two lines")
 # %% tags=["solution"]
 print("solved", 6 * 7)
 """
+EXTRA = '''
+ANSWER = 41
+
+
+def novel(size: int = 7) -> None:
+    """Markdown, with `code`, $x_1$, a *lone star, |bars| and <b>tags</b>:
+    - a list
+      that runs on
+    """
+'''
 PAGE = "_build/html/notebooks/03_tiny.html"
 
 
@@ -62,7 +80,8 @@ def make_course(folder, latentbook):
     shutil.copytree(ROOT / "lib", folder / "lib", ignore=shutil.ignore_patterns("content"))
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(ROOT / name, folder)
-    write(folder / "lib/__init__.py", "ANSWER = 41")
+    write(folder / "lib/__init__.pyi", "from .extra import ANSWER, novel")
+    write(folder / "lib/extra.py", EXTRA)
     write(folder / "index.md", "# Front")
     write(folder / "notebooks/03_tiny.py", CHAPTER)
     return lambda *options: latentbook(folder, "build", *options, PYTHONPATH=str(folder))
@@ -83,7 +102,7 @@ def article(path):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, latentbook):
-    folder = tmp_path_factory.mktemp("tiny")
+    folder = tmp_path_factory.mktemp("tiny") / "Finance [2027]"
     result = make_course(folder, latentbook)()
     assert result.returncode == 0, result.stderr
     return folder, result.stderr
@@ -112,9 +131,89 @@ def test_a_chapter_becomes_a_page(built):
     assert (folder / "figures/line.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_reference_follows_the_front_door(built):
+    page = article(built[0] / "_build/html/api.html")
+    assert [entry["id"] for entry in page.select("dt.sig")] == ["lib.ANSWER", "lib.novel"]
+    assert "size: int = 7" in page.get_text() and "|bars| and <b>tags</b>" in page.get_text()
+    assert page.select_one("dd math") and page.select_one("dd li")
+
+
+def test_a_book_built_in_steps_is_the_book_built_at_once(tmp_path, latentbook):
+    build, out = make_course(tmp_path, latentbook), tmp_path / "_build/html"
+    script, plain = tmp_path / "notebooks/03_tiny.py", tmp_path / "notebooks/05_plain.py"
+
+    def built(*options):
+        result = build(*options)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    def contents():
+        """Less the stamps on style sheets' addresses, and with the words that a search knows."""
+        files = {p: re.sub(rb"\.css\?v=\w+", b".css", text) for p, text in snapshot(out).items()}
+        index = js_index.loads(files.pop(out / "searchindex.js").decode())
+        return files | {"words": {*index["terms"], *index["titleterms"]}}
+
+    write(plain, "# %% [markdown]\n# # Plain\n#\n# [Up](../docs/help.md#first) aardvark\n")
+    write(tmp_path / "docs/help.md", "# Help\n\n## First\n\n![A line](../figures/line.png)\n")
+    write(tmp_path / "figures/line.png", "not drawn here")
+    (tmp_path / "quizzes").mkdir()
+    bank = Path(
+        shutil.copy(ROOT / "tests/quiz_banks/01_plain.yml", tmp_path / "quizzes/05_plain.yml")
+    )
+    notes, whole = built().stderr, snapshot(out)
+
+    (out / "index.html").unlink()
+    write(tmp_path / PAGE, "defaced")
+    again = built()
+    assert "Writing the pages" not in again.stdout
+    assert (again.stderr, snapshot(out)) == (notes, whole)
+
+    cached = tmp_path / "_build/cache/sample/book/html/notebooks/03_tiny.html"
+    untouched = cached.stat()
+    write(plain, plain.read_text(encoding="utf-8").replace("aardvark", "zebra"))
+    os.utime(plain, (0, 0))
+    built()
+    assert "zebra" in article(out / "notebooks/05_plain.html").get_text()
+    assert "zebra" in (out / "notebooks/05_plain.slides.html").read_text(encoding="utf-8")
+    assert "aardvark" not in (out / "searchindex.js").read_text(encoding="utf-8")
+    assert cached.stat().st_mtime_ns == untouched.st_mtime_ns
+
+    write(tmp_path / "docs/help.md", "# Advice\n\n## First\n")
+    write(bank, bank.read_text(encoding="utf-8").replace("Look at", "Mind"))
+    write(script, CHAPTER.replace("6 * 7", "6 * 8"))
+    built()
+    in_steps = contents()
+    write(cached, "damaged")
+    built()
+    at_once = contents()
+    assert not [path for path in in_steps | at_once if in_steps.get(path) != at_once.get(path)]
+    assert b"Advice" in at_once[tmp_path / PAGE] and b"solved 48" in at_once[tmp_path / PAGE]
+    assert b"Mind the rows" in at_once[out / "practice.html"]
+
+    write(tmp_path / "docs/help.md", "# Advice\n")
+    assert "05_plain links to ../docs/help.md#first" in build().stderr
+    built("--chapters", "3")
+    assert not [path for path, text in snapshot(out).items() if b"05_plain" in text]
+
+
+def test_an_edit_in_the_notebook_alone_reaches_the_page(rebuild, tmp_path):
+    script = tmp_path / "notebooks/03_tiny.py"
+    twin = script.with_suffix(".ipynb")
+    jupytext.write(jupytext.read(script), twin)
+    sync_pairs([script], tmp_path / "_build/pairs")
+    write(twin, twin.read_text(encoding="utf-8").replace("See [below]", "Look [below]"))
+    write(tmp_path / "notebooks/06_new.ipynb", "{}")
+    assert "06_new.ipynb has no script" in rebuild().stderr
+    assert "Look below" in article(tmp_path / PAGE).get_text()
+
+    write(tmp_path / "index.md", "# Front\n\n<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> other\n")
+    result = rebuild()
+    assert result.returncode == 2 and "index.md, line 3" in result.stderr
+
+
 def test_a_change_in_lib_refreshes_the_page(rebuild, tmp_path):
     assert "The answer is 41" in article(tmp_path / PAGE).get_text()
-    write(tmp_path / "lib/__init__.py", "ANSWER = 420")
+    write(tmp_path / "lib/extra.py", EXTRA.replace("41", "420"))
     assert rebuild().returncode == 0
     assert "The answer is 420" in article(tmp_path / PAGE).get_text()
 
@@ -148,6 +247,8 @@ def test_other_data_reaches_the_chapters_and_spares_the_figures(rebuild, tmp_pat
     assert str((tmp_path / "mine.csv").resolve()) in text
     assert (tmp_path / "site/figures/line.png").exists()
     assert not (tmp_path / "figures").exists()
+    write(tmp_path / "mine.csv", "")
+    assert "empty" in rebuild("--data", "mine.csv", "--out", "site").stderr
 
 
 def test_bad_data_is_one_message_before_any_cell_runs(tmp_path, latentbook):
@@ -172,8 +273,9 @@ def test_the_cache_follows_quizzes_recorded_results_and_data(tmp_path):
 def test_a_link_to_no_heading_is_an_error(tmp_path):
     write(tmp_path / "index.html", '<article><a href="other.md#nowhere">there</a></article>')
     write(tmp_path / "other.html", '<h1 id="somewhere">Title</h1>')
+    pages = {name: finish_page(tmp_path, name) for name in ("index.html", "other.html")}
     with pytest.raises(InputError, match="other has no such heading"):
-        finish_pages(tmp_path)
+        check_links(pages)
 
 
 def test_publishing_replaces_only_what_a_build_wrote(tmp_path):
@@ -255,3 +357,23 @@ def test_an_interrupt_ends_the_kernels_and_caches_nothing(tmp_path, monkeypatch)
         execute.execute_chapters([script], tmp_path / "cache", "key", {})
     assert started.exists()
     assert not list((tmp_path / "cache").iterdir())
+
+
+@pytest.mark.posix
+def test_sigterm_leaves_no_kernel_running(tmp_path):
+    started = tmp_path / "notebooks/started"
+    write(tmp_path / "_toc.yml", "")
+    for name in ("01_endless", "02_endless", "03_endless", "04_endless", "05_endless"):
+        write(
+            tmp_path / f"notebooks/{name}.py",
+            "# %%\nopen('started', 'w').close()\nwhile True: pass",
+        )
+    main = "import sys; from lib.course.cli import main; sys.exit(main(['build']))"
+    with subprocess.Popen([sys.executable, "-c", main], cwd=tmp_path) as build:
+        while not started.exists():
+            assert build.poll() is None
+            time.sleep(0.1)
+        kernels = psutil.Process(build.pid).children(recursive=True)
+        build.terminate()
+        assert build.wait(120) == 143
+    assert kernels and not psutil.wait_procs(kernels, timeout=10)[1]

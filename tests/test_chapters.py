@@ -1,5 +1,6 @@
 """The rules of docs/writing.md that a chapter's source can be held to."""
 
+import ast
 import re
 import statistics
 from pathlib import Path
@@ -22,6 +23,18 @@ def test_the_pair_is_in_sync_and_stores_no_outputs(script):
     ours, theirs = ([(c.cell_type, c.source, tags(c)) for c in n.cells] for n in (source, twin))
     assert ours == theirs, f"run: jupytext --sync notebooks/{script.name}"
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in twin.cells)
+
+
+def test_at_most_three_lines_import_from_lib(script):
+    lines = []
+    for node in ast.walk(ast.parse(script.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            modules = (
+                [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            )
+            if any(module.partition(".")[0] == "lib" for module in modules):
+                lines += range(node.lineno, node.end_lineno + 1)
+    assert 1 <= len(lines) <= 3, f"lines {lines}: write `lib.name`, and list it in lib/__init__.pyi"
 
 
 def test_visible_cells_are_short(script):

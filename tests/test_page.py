@@ -10,9 +10,10 @@ import polars as pl
 import pytest
 from bs4 import BeautifulSoup
 
-from lib import InputError
+import lib
+from lib import InputError, plots
 from lib._support.markup import inline_html, mathml, without_tags
-from lib.course.book.reference import api_reference
+from lib.course import page
 from lib.course.tables import table_html
 from lib.plots import style
 
@@ -80,8 +81,7 @@ def test_a_formula_is_well_formed_xml():
     assert {"\u2061", "<", "&"} < set("".join(formula.itertext()))
 
 
-def test_the_reference_covers_the_science_alone():
-    page = api_reference()
-    assert "## lib.plots" in page and style.image_html.__doc__ in page
-    assert "lib.course" not in [line[3:13] for line in page.splitlines() if line.startswith("## ")]
-    assert "`_image`" not in page
+def test_the_helpers_are_at_the_front_door_and_in_their_homes():
+    for name in ("explore", "quiz", "review", "say", "source", "table"):
+        assert getattr(lib, name) is getattr(page, name)
+    assert lib.show is plots.show

@@ -1,25 +1,17 @@
-"""From a course and its data to a published book."""
+"""From a course and its data to a published book, redoing only what an edit has outdated."""
 
 import json
-import os
-import subprocess
-import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..._support.errors import InputError
-from ...datasets import load_prices
-from ..quiz.pages import write_pages
-from .execute import execute_chapters, fingerprint, inputs_key
-from .files import copy_file, find_chapters, matching
-from .finish import finish_pages
+from filelock import FileLock, Timeout
+
+from .cache import digests, fingerprint, inputs_key, recall, remember, tools_key
+from .files import CONTENTS, LIB, copy_file, find_chapters, library_files, matching
 from .publish import check_folder, publish
-from .stage import named_figures, stage_book, take_warnings
+from .sources import refuse_merge_markers, sync_pairs, unpaired_notebooks
 
 CACHE = Path("_build", "cache")
-JUPYTER_BOOK = (sys.executable, "-c", "from jupyter_book.cli.main import main; main()")
 
 
 def build_book(
@@ -31,56 +23,83 @@ def build_book(
     """
     scripts = find_chapters(course, numbers)
     check_folder(out, ["index.html"])
-    load_prices(data, **options)  # bad data stops here, once, and not in every chapter
     is_default = data == "sample" and not options
-    data_files = []
-    if data not in ("sample", "sp500"):
-        path = Path(data).expanduser().resolve()
-        data, data_files = str(path), matching(path, "**/*") if path.is_dir() else [path]
-    variables = {"LATENTBOOK_DATA": data, "LATENTBOOK_READ": json.dumps(options, sort_keys=True)}
-    key = inputs_key(course, fingerprint(data_files, variables))
     cache = CACHE / ("sample" if is_default else "other")
-    notebooks = execute_chapters(scripts, cache, key, variables)
-    notes = list(take_warnings(notebooks))
-    figures = named_figures(notebooks)
-
-    print("Writing the pages and slides", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        stage = Path(scratch).resolve()
-        html = stage / "_build" / "html"
-        stage_book(course, notebooks, stage)
-        with ThreadPoolExecutor() as pool:  # the quiz pages take the core that Sphinx leaves idle
-            sphinx = pool.submit(_run_jupyter_book, stage)
-            _write_quiz_pages(course, scripts, stage / "_build" / "quizzes")
-            sphinx.result()
-        _export(figures, html / "figures")
-        notes += finish_pages(html)
-        for page in matching(stage, "_build/quizzes/*.html"):
-            page.replace(html / page.name)
+    with _turn_at(CACHE):
+        twins = [twin for script in scripts if (twin := script.with_suffix(".ipynb")).exists()]
+        refuse_merge_markers([*_sources(course, scripts), *twins, *library_files()])
+        sync_pairs(scripts, CACHE.with_name("pairs"))
+        html, notes = _current_book(course, scripts, cache.resolve(), data, options)
         publish(html, out)
-    if is_default and course == Path.cwd():
-        _export(figures, course / "figures")
-    return notes
+        if is_default and course == Path.cwd():
+            _add_missing_figures(html / "figures", course / "figures")
+    return notes if numbers else [*notes, *unpaired_notebooks(course)]
 
 
-def _run_jupyter_book(stage: Path) -> None:
-    command = [*JUPYTER_BOOK, "build", str(stage), "--warningiserror", "--keep-going", "--quiet"]
-    environment = {**os.environ, "PYTHONUTF8": "1", "NO_COLOR": "1"}
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
-    if result.returncode:
-        problems = result.stderr.replace(f"{stage}{os.sep}", "")
-        raise InputError(f"Jupyter Book stopped:\n{problems.split('Traceback')[0] or problems}")
+def _turn_at(cache: Path) -> Any:
+    """Builds in one folder share a cache, so they take turns."""
+    cache.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(cache / "lock")
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        print("Waiting for another build in this folder", flush=True)
+        return lock.acquire()
 
 
-def _write_quiz_pages(course: Path, scripts: list[Path], folder: Path) -> None:
-    for bank in matching(course, *(f"quizzes/{script.stem}.yml" for script in scripts)):
-        copy_file(bank, folder / bank.name)
-    write_pages(folder, folder)
+def _sources(course: Path, scripts: list[Path]) -> list[Path]:
+    """The course's files, less the scripts and banks of chapters that are left out."""
+    left_out = {script.stem for script in find_chapters(course) if script not in scripts}
+    return [path for path in matching(course, *CONTENTS) if path.stem not in left_out]
 
 
-def _export(figures: dict[str, bytes], folder: Path) -> None:
-    """Add the missing figures. Others stay, since pixels differ from one machine to the next."""
-    for name, png in figures.items():
-        if not (folder / name).exists():
-            folder.mkdir(exist_ok=True)
-            (folder / name).write_bytes(png)
+def _current_book(
+    course: Path, scripts: list[Path], cache: Path, data: str, options: dict[str, Any]
+) -> tuple[Path, list[str]]:
+    """The folder in the cache that holds the finished book, brought up to date, and the notes."""
+    source, data_digests = _locate(data)
+    variables = {"LATENTBOOK_DATA": source, "LATENTBOOK_READ": json.dumps(options, sort_keys=True)}
+    tools = tools_key()
+    inputs = inputs_key(course, tools, data_digests, variables)
+    machinery = fingerprint(tools, digests(LIB, library_files()))
+    key = fingerprint(inputs, machinery, digests(course, _sources(course, scripts)))
+
+    html, record = cache / "book" / "html", cache / "book" / "record.json"
+    last = recall(record)
+    if last.get("files") != digests(html, matching(html, "**/*")):
+        last = {}
+    if last.get("key") == key:
+        return html, last["notes"]
+
+    # These are slow to import, and a build with nothing to do needs none of them.
+    from .execute import execute_chapters
+    from .pages import write_book
+    from .stage import take_warnings
+
+    if last.get("inputs") != inputs:
+        from ...datasets import load_prices
+
+        load_prices(data, **options)  # bad data stops here, once, and not in every chapter
+    notebooks = execute_chapters(scripts, cache, inputs, variables)
+    warnings = list(take_warnings(notebooks))
+    print("Writing the pages and slides", flush=True)
+    record.unlink(missing_ok=True)  # after a failure, the next build starts these pages afresh
+    made = write_book(course, notebooks, html, machinery, last)
+    notes = warnings + made["notes"]
+    remember(record, made | {"key": key, "inputs": inputs, "notes": notes})
+    return html, notes
+
+
+def _locate(data: str) -> tuple[str, dict[str, str]]:
+    """The data's name as a chapter in another folder needs it, and the digests of its files."""
+    if data in ("sample", "sp500"):
+        return data, {}
+    path = Path(data).expanduser().resolve()
+    return str(path), digests(path.parent, [path] if path.is_file() else matching(path, "**/*"))
+
+
+def _add_missing_figures(built: Path, folder: Path) -> None:
+    """Figures that are there stay, since pixels differ from one machine to the next."""
+    for figure in matching(built, "*"):
+        if not (folder / figure.name).exists():
+            copy_file(figure, folder / figure.name)

@@ -1,11 +1,8 @@
 """Execute chapters side by side, and remember their outputs until an input changes."""
 
-import hashlib
-import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from importlib.metadata import distributions
 from pathlib import Path
 
 import jupytext
@@ -19,10 +16,8 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from ..._support.errors import InputError
-from ..._support.safe_writes import replace_files
-from .files import LIB, matching
+from .cache import fingerprint, recall, remember
 
-FORMAT = 1
 MOST_KERNELS = 4  # each holds its own copy of the data
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -31,27 +26,6 @@ THREAD_LIMITS = (
     "POLARS_MAX_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
-
-
-def fingerprint(files: Iterable[Path], *facts: object) -> str:
-    """A digest that changes with any file's name or contents, and with any fact."""
-    digest = hashlib.sha256(repr(facts).encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
-def inputs_key(course: Path, data_key: str) -> str:
-    """A digest of all that outputs depend on, but for a chapter's own code."""
-    library = [
-        path
-        for path in matching(LIB, "**/*")
-        if not {"__pycache__", "content", "book"} & set(path.relative_to(LIB).parts)
-    ]
-    recorded = [path for path in matching(course, "figures/**/*") if path.suffix != ".png"]
-    versions = sorted(f"{package.name} {package.version}" for package in distributions())
-    return fingerprint([*library, *matching(course, "quizzes/*"), *recorded], versions, data_key)
 
 
 def execute_chapters(
@@ -102,15 +76,14 @@ def _client(script: Path) -> NotebookClient:
 def _fill(client: NotebookClient, entry: Path, key: str, environment: dict[str, str]) -> None:
     """Give the code cells their outputs. An edit to the prose alone runs nothing."""
     cells = [cell for cell in client.nb.cells if cell.cell_type == "code"]
-    key = fingerprint([], FORMAT, key, [(cell.source, cell.metadata.get("tags")) for cell in cells])
-    cached = json.loads(entry.read_text(encoding="utf-8")) if entry.exists() else {}
+    key = fingerprint(key, [(cell.source, cell.metadata.get("tags")) for cell in cells])
+    cached = recall(entry)
     if cached.get("key") == key:
         for cell, outputs in zip(cells, cached["outputs"], strict=True):
             cell.outputs = nbformat.from_dict(outputs)
         return
     client.execute(env=environment, cleanup_kc=True)
-    record = {"format": FORMAT, "key": key, "outputs": [cell.outputs for cell in cells]}
-    replace_files({entry: json.dumps(record).encode()})
+    remember(entry, {"key": key, "outputs": [cell.outputs for cell in cells]})
 
 
 def _watch(jobs: list[Future[str]]) -> None:

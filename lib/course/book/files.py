@@ -30,6 +30,12 @@ def matching(course: Path, *patterns: str) -> list[Path]:
     return sorted(path for pattern in patterns for path in course.glob(pattern) if path.is_file())
 
 
+def library_files() -> list[Path]:
+    """The files of `lib`, less compiled ones and the wheel's copy of the course."""
+    files = matching(LIB, "**/*")
+    return [p for p in files if not {"__pycache__", "content"} & set(p.relative_to(LIB).parts)]
+
+
 def find_chapters(course: Path, numbers: list[int] | None = None) -> list[Path]:
     """The scripts of all chapters, or of those with the given numbers."""
     scripts = matching(course, "notebooks/[0-9][0-9]_*.py")

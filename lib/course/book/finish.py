@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import TypedDict
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, NavigableString
@@ -13,25 +14,41 @@ SIDEBARS = {"pst-primary-sidebar": "Book", "pst-secondary-sidebar": "Sections"}
 ENDING = r"\S{1,4}(?!\S)"  # as in "$k$th,"
 
 
-def finish_pages(html: Path) -> list[str]:
-    """Rewrite the pages in place. Return a note on each link to a page that the book lacks."""
-    pages = {
-        path: BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-        for path in sorted([*html.glob("*.html"), *html.glob("[!_]*/*.html")])
-    }
-    anchors = {path: _add_anchors(page) for path, page in pages.items()}
-    notes = []
-    for path, page in pages.items():
-        _make_accessible(page)
-        _bind_punctuation(page)
-        notes += _resolve_links(path, page, anchors)
-        is_chapter = path.parent.name == "notebooks"
-        if is_chapter:
-            _link_slides(page, path.with_suffix(".slides.html"))
-        path.write_text(str(page), encoding="utf-8")
-        if is_chapter:
-            write_slides(page.find_all("article")[0], path)
-    return list(dict.fromkeys(notes))
+class Page(TypedDict):
+    """What must be known of a finished page while others change."""
+
+    anchors: list[str]
+    links: dict[str, str]  # from each address that names a heading, to the page that it leads to
+    notes: list[str]  # on each link to a page that the book lacks
+
+
+def finish_page(html: Path, name: str) -> Page:
+    """Rewrite a page of the book in place."""
+    path = html / name
+    page = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+    anchors = sorted(_add_anchors(page))
+    _make_accessible(page)
+    _bind_punctuation(page)
+    links, notes = _resolve_links(html, path, page)
+    is_chapter = path.parent.name == "notebooks"
+    if is_chapter:
+        _link_slides(page, path.with_suffix(".slides.html"))
+    path.write_text(str(page), encoding="utf-8")
+    if is_chapter:
+        write_slides(page.find_all("article")[0], path)
+    return {"anchors": anchors, "links": links, "notes": notes}
+
+
+def check_links(pages: dict[str, Page]) -> None:
+    """Refuse a link to a heading that its page does not have."""
+    for name, page in pages.items():
+        for address, target in page["links"].items():
+            anchors = pages[target]["anchors"] if target in pages else []
+            if unquote(urlsplit(address).fragment) not in anchors:
+                raise InputError(
+                    f"{Path(name).stem} links to {address}, "
+                    f"but {Path(target).stem} has no such heading."
+                )
 
 
 def _add_anchors(page: BeautifulSoup) -> set[str]:
@@ -60,6 +77,8 @@ def _make_accessible(page: BeautifulSoup) -> None:
         if "hide" in folded.get_attribute_list("class"):
             folded["class"] = "folded-code"
             folded.find_all("summary")[0].replace_with(page.new_tag("summary", string="Code"))
+    for line in page.select(".sig dl, .sig dd"):  # Sphinx's way to indent arguments
+        line.name, line["class"] = "span", f"sig-{line.name}"
     for header in page.find_all("th"):
         if not header.get_text(strip=True):
             header.name = "td"
@@ -76,26 +95,24 @@ def _bind_punctuation(page: BeautifulSoup) -> None:
             after.replace_with(after[end.end() :])
 
 
-def _resolve_links(path: Path, page: BeautifulSoup, anchors: dict[Path, set[str]]) -> list[str]:
+def _resolve_links(html: Path, path: Path, page: BeautifulSoup) -> tuple[dict[str, str], list[str]]:
     """Point links at built pages. A link to a file outside the book becomes plain text."""
-    notes = []
+    links, notes = {}, []
     for link in page.find_all("a"):
         address = urlsplit(str(link.get("href", "")))
         if address.scheme or address.netloc or not link.find_parent("article"):
             continue
         relative = re.sub(r"\.(ipynb|md)$", ".html", address.path)
         target = (path.parent / unquote(relative)).resolve() if relative else path
-        if not target.is_file():
+        if not (target.is_relative_to(html) and target.is_file()):
             link.unwrap()
             if path.parent.name != "docs":  # the manual also links to the library's source
                 notes.append(f"{path.stem} links to {address.path}, which is not in this book.")
-        elif address.fragment and unquote(address.fragment) not in anchors.get(target, ()):
-            raise InputError(
-                f"{path.stem} links to {link['href']}, but {target.stem} has no such heading."
-            )
         else:
+            if address.fragment:
+                links[str(link["href"])] = target.relative_to(html).as_posix()
             link["href"] = address._replace(path=relative).geturl() or "#"
-    return notes
+    return links, notes
 
 
 def _link_slides(page: BeautifulSoup, slides: Path) -> None:

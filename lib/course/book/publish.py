@@ -23,7 +23,8 @@ def publish(html: Path, out: Path) -> None:
     stale = _published(out) - book.keys()
     # The manifest goes first and lists both books, so that an interruption disowns no file.
     contents = {out / name: path.read_bytes() for name, path in book.items()}
-    replace_files({out / MANIFEST: _manifest([*book, *stale]), **contents})
+    changed = {p: new for p, new in contents.items() if not p.is_file() or p.read_bytes() != new}
+    replace_files({out / MANIFEST: _manifest([*book, *stale]), **changed})
     for name in stale:
         if (out / name).resolve().is_relative_to(out.resolve()):
             (out / name).unlink(missing_ok=True)

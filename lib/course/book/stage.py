@@ -1,40 +1,43 @@
 """Lay out what Jupyter Book reads: executed chapters, pages, contents and style."""
 
 import base64
+import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
+from sphinx.util.matching import patfilter
 
+from ..._support.errors import InputError
 from ..quiz.font import MATHS_FONT
-from .files import PAGES, chapter_number, copy_file, matching
-from .reference import api_reference
+from .files import PAGES, chapter_number, matching
 
 STATIC = Path(__file__).with_name("static")
 
 
-def stage_book(course: Path, notebooks: dict[Path, NotebookNode], stage: Path) -> None:
-    """Write the sources of the book into `stage`."""
-    for path in matching(course, "_config.yml", "figures/*.png", *PAGES):
-        copy_file(path, stage / path.relative_to(course))
+def stage_book(course: Path, notebooks: dict[Path, NotebookNode]) -> dict[str, bytes]:
+    """The sources of the book, by path. The same course gives the same bytes."""
+    sources = {
+        path.relative_to(course).as_posix(): path.read_bytes()
+        for path in matching(course, "figures/*.png", *PAGES)
+    }
     for path in (*matching(STATIC, "book.*", "content.css"), MATHS_FONT):
-        copy_file(path, stage / "_static" / path.name)
-
-    (stage / "notebooks").mkdir()
+        sources[f"_static/{path.name}"] = path.read_bytes()
     for script, notebook in notebooks.items():
         _prepare(notebook, chapter_number(script))
-        nbformat.write(notebook, stage / "notebooks" / f"{script.stem}.ipynb")
+        sources[f"notebooks/{script.stem}.ipynb"] = json.dumps(notebook, sort_keys=True).encode()
 
-    # The quiz pages replace the last two, which hold their places in the contents.
-    generated = {"api": api_reference(), "practice": "# Practice", "projector": "# Projector"}
-    for name, text in generated.items():
-        (stage / f"{name}.md").write_text(text, encoding="utf-8")
-    (stage / "_toc.yml").write_text(_contents(course, stage), encoding="utf-8")
+    # These hold places in the contents, for the reference and the quiz pages to fill.
+    sources |= {"api.md": b"", "practice.md": b"# Practice", "projector.md": b"# Projector"}
+    sources["_toc.yml"] = yaml.safe_dump(_contents(course, list(sources))).encode()
+    sources["_config.yml"] = yaml.safe_dump(_configuration(course)).encode()
+    return sources
 
 
 def take_warnings(notebooks: dict[Path, NotebookNode]) -> Iterator[str]:
@@ -71,21 +74,38 @@ def _prepare(notebook: NotebookNode, number: int) -> None:
             cells += [opening, *run, new_markdown_cell("</details>")]
         else:
             cells += run
+    for position, cell in enumerate(cells):
+        cell.id = f"cell-{position}"  # in place of a random one
+        if cell.cell_type == "code":
+            cell.execution_count = None  # as when its outputs come from the cache
     notebook.cells = cells
     notebook.metadata = nbformat.from_dict({"language_info": {"name": "python"}})
 
 
-def _contents(course: Path, stage: Path) -> str:
+def _contents(course: Path, names: list[str]) -> dict[str, Any]:
     """The course's contents with patterns spelt out, less the pages that it does not have."""
-    contents = yaml.safe_load((course / "_toc.yml").read_text(encoding="utf-8"))
-    listed = set()
+    contents = _read_yaml(course / "_toc.yml")
+    unlisted = sorted(names)
     for part in contents["parts"]:
         entries, part["chapters"] = part["chapters"], []
         for entry in entries:
             pattern = entry.pop("glob", None) or entry.pop("file")
-            for path in matching(stage, pattern, f"{pattern}.md", f"{pattern}.ipynb"):
-                if path not in listed:
-                    listed.add(path)
-                    part["chapters"].append({"file": path.relative_to(stage).as_posix(), **entry})
+            for name in patfilter(unlisted, pattern) or patfilter(unlisted, f"{pattern}.*"):
+                unlisted.remove(name)
+                part["chapters"].append({"file": name, **entry})
     contents["parts"] = [part for part in contents["parts"] if part["chapters"]]
-    return yaml.safe_dump(contents)
+    return contents
+
+
+def _configuration(course: Path) -> dict[str, Any]:
+    """The course's configuration, with the extension that every build needs."""
+    configuration = _read_yaml(course / "_config.yml")
+    configuration["sphinx"]["config"]["extensions"].append(f"{__package__}.extension")
+    return configuration
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not YAML: {error}") from None

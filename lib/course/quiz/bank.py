@@ -119,8 +119,13 @@ def bank_paths(folder: Path) -> list[Path]:
 
 
 def load_banks(folder: Path) -> list[Bank]:
-    """Every bank in a folder. No id may be used twice."""
-    banks = [load_bank(path) for path in bank_paths(folder)]
+    """Every bank in a folder."""
+    return load_all(bank_paths(folder))
+
+
+def load_all(paths: list[Path]) -> list[Bank]:
+    """The banks in these files. No id may be used twice."""
+    banks = [load_bank(path) for path in paths]
     for first, second in itertools.combinations(banks, 2):
         if shared := first.variants.keys() & second.variants.keys():
             raise InputError(

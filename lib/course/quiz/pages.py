@@ -1,25 +1,30 @@
 """The practice page and the projector page. Each is one file that needs no network."""
 
 import random
+from functools import cache
 from pathlib import Path
 
-from .bank import Question, load_banks
+from ..._support.safe_writes import replace_files
+from .bank import Bank, Question, load_banks
 from .font import with_font
 from .orders import fingerprint, orders
-from .render import number, templates
+from .render import data_uri, number, templates
 
 PRACTICE_VARIANTS = 8  # of each question, which keeps the page light enough for a phone
 
 
-def write_pages(quizzes_dir: Path, html_dir: Path) -> None:
-    """Write `practice.html` and `projector.html` at the root of a built book."""
-    banks = load_banks(quizzes_dir)
-    environment = templates()
+def render_pages(banks: list[Bank]) -> dict[str, str]:
+    """The two pages, by their names at the root of a built book."""
+    environment = templates(picture=cache(data_uri))
     environment.filters.update(some=_some, ballot=_ballot, ballot_orders=_ballot_orders)
-    html_dir.mkdir(parents=True, exist_ok=True)
-    for name in ("practice.html", "projector.html"):
-        page = environment.get_template(name).render(banks=banks)
-        (html_dir / name).write_text(with_font(page), encoding="utf-8")
+    names = ("practice.html", "projector.html")
+    return {name: with_font(environment.get_template(name).render(banks=banks)) for name in names}
+
+
+def write_pages(quizzes_dir: Path, html_dir: Path) -> None:
+    """Write the two pages for the banks in a folder."""
+    pages = render_pages(load_banks(quizzes_dir))
+    replace_files({html_dir / name: page.encode() for name, page in pages.items()})
 
 
 def _some(variants: tuple[Question, ...]) -> list[Question]:
