@@ -302,7 +302,8 @@ y = collinear @ [1, 2]
 scatter = collinear.T @ collinear  # 1 + 1e-18 is rounded to 1
 from_scatter = np.linalg.pinv(scatter) @ collinear.T @ y
 from_svd = np.linalg.lstsq(collinear, y)[0]
-print("from X'X:     rank", np.linalg.matrix_rank(scatter), "and", from_scatter.round(4))
+scatter_rank = np.linalg.matrix_rank(scatter)
+print("from X'X:     rank", scatter_rank, "and", from_scatter.round(4))
 print("from the SVD: rank", np.linalg.matrix_rank(collinear), "and", from_svd.round(4))
 
 # %% tags=["remove-cell"]

@@ -416,13 +416,15 @@ quiz("noise-edge")
 # %%
 def largest_angles(returns):
     """Degrees between the halves' spaces of the first K directions, for K = 1 to 5."""
-    early, late = (PCA(5).fit(half).components_.T for half in np.array_split(returns, 2))
+    halves = np.array_split(returns, 2)
+    early, late = (PCA(5).fit(half).components_.T for half in halves)
     angles = [subspace_angles(early[:, :K], late[:, :K]).max() for K in range(1, 6)]
     return np.degrees(angles)
 
 
 over_time = largest_angles(R.to_numpy())
-by_chance = np.array([largest_angles(rng.permutation(R.to_numpy())) for _ in range(200)])
+reordered = (rng.permutation(R.to_numpy()) for _ in range(200))
+by_chance = np.array([largest_angles(returns) for returns in reordered])
 
 # %% tags=["hide-input"]
 lower, middle, upper = np.percentile(by_chance, [5, 50, 95], axis=0)

@@ -154,7 +154,7 @@ def largest_on_average(R):  # wrong
 
 
 def largest_last_month(R):
-    return top(lib.lagged(size(R), 1), 50)  # `lagged` moves rows down, and starts with 1
+    return top(lib.lagged(size(R), 1), 50)  # `lagged` moves rows down, starting with 1
 
 
 # %% tags=["hide-input"]
