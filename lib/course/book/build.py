@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from .cache import digests, fingerprint, inputs_key, recall, remember, tools_key
 from .files import CONTENTS, LIB, copy_file, find_chapters, library_files, matching
 from .publish import check_folder, publish
+from .runner import jupyter_book
 from .sources import refuse_merge_markers, sync_pairs, unpaired_notebooks
 
 CACHE = Path("_build", "cache")
@@ -71,20 +72,21 @@ def _current_book(
     if last.get("key") == key:
         return html, last["notes"]
 
-    # These are slow to import, and a build with nothing to do needs none of them.
-    from .execute import execute_chapters
-    from .pages import write_book
-    from .stage import take_warnings
+    with jupyter_book(html.parent) as run_sphinx:
+        # These are slow to import, and a build with nothing to do needs none of them.
+        from .execute import execute_chapters
+        from .pages import write_book
+        from .stage import take_warnings
 
-    if last.get("inputs") != inputs:
-        from ...datasets import load_prices
+        if last.get("inputs") != inputs:
+            from ...datasets import load_prices
 
-        load_prices(data, **options)  # bad data stops here, once, and not in every chapter
-    notebooks = execute_chapters(scripts, cache, inputs, variables)
-    warnings = list(take_warnings(notebooks))
-    print("Writing the pages and slides", flush=True)
-    record.unlink(missing_ok=True)  # after a failure, the next build starts these pages afresh
-    made = write_book(course, notebooks, html, machinery, last)
+            load_prices(data, **options)  # bad data stops here, once, and not in every chapter
+        notebooks = execute_chapters(scripts, cache, inputs, variables)
+        warnings = list(take_warnings(notebooks))
+        print("Writing the pages and slides", flush=True)
+        record.unlink(missing_ok=True)  # after a failure, the next build starts these pages afresh
+        made = write_book(course, notebooks, html, machinery, last, run_sphinx)
     notes = warnings + made["notes"]
     remember(record, made | {"key": key, "inputs": inputs, "notes": notes})
     return html, notes

@@ -1,6 +1,7 @@
 """Run Jupyter Book on a staged book, with the extension that makes a partial build a true one."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +45,8 @@ def _drop_unused_words(app: Sphinx, failure: Exception | None) -> None:
         path.write_text(js_index.dumps(index), encoding="utf-8")
 
 
-if __name__ == "__main__":
-    folder = Path(sys.argv[1])
+def _build(folder: Path) -> bool:
+    """Return whether the build failed."""
     failure = build_sphinx(
         folder / "sources",
         folder / "html",
@@ -57,4 +58,10 @@ if __name__ == "__main__":
         warningiserror=True,
         keep_going=True,
     )
-    sys.exit(bool(failure))
+    return bool(failure)
+
+
+if __name__ == "__main__":
+    import_module("myst_nb.sphinx_ext")  # the slowest to load, while `runner` is not yet waiting
+    if sys.stdin.read():
+        sys.exit(_build(Path(sys.argv[1])))

@@ -1,16 +1,13 @@
 """From executed chapters to finished pages, in a folder that keeps the last build's work."""
 
 import shutil
-import subprocess
-import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from os import environ, sep
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
-from ..._support.errors import InputError
 from ..._support.safe_writes import replace_files
 from .cache import digests, fingerprint, recall, remember
 from .files import matching
@@ -21,7 +18,12 @@ PAGE_SOURCES = (".md", ".ipynb")
 
 
 def write_book(
-    course: Path, notebooks: dict[Path, NotebookNode], html: Path, tools: str, last: dict[str, Any]
+    course: Path,
+    notebooks: dict[Path, NotebookNode],
+    html: Path,
+    tools: str,
+    last: dict[str, Any],
+    run_sphinx: Callable[[], None],
 ) -> dict[str, Any]:
     """Bring `html` up to date, and return a record for the next call to take as `last`.
 
@@ -41,7 +43,7 @@ def write_book(
     banks = matching(course, *(f"quizzes/{script.stem}.yml" for script in notebooks))
     with ThreadPoolExecutor() as pool:  # the quiz pages take the core that Sphinx leaves idle
         quizzes = pool.submit(_quiz_pages, banks, folder.with_name("quizzes.json"), tools)
-        _run_sphinx(folder)
+        run_sphinx()
     replace_files({html / "figures" / name: png for name, png in figures.items()})
 
     pages = last["pages"]
@@ -62,15 +64,6 @@ def _update_sources(folder: Path, sources: dict[str, bytes]) -> None:
             replace_files({path: text})
             # Without its doctree, Sphinx reads a page again whatever the file's date.
             (folder / "doctrees" / name).with_suffix(".doctree").unlink(missing_ok=True)
-
-
-def _run_sphinx(folder: Path) -> None:
-    command = [sys.executable, "-P", "-m", f"{__package__}.extension", str(folder)]
-    environment = {**environ, "PYTHONUTF8": "1", "NO_COLOR": "1"}
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
-    if result.returncode:
-        problems = result.stderr.replace(f"{folder / 'sources'}{sep}", "")
-        raise InputError(f"Jupyter Book stopped:\n{problems.split('Traceback')[0] or problems}")
 
 
 def _quiz_pages(banks: list[Path], entry: Path, tools: str) -> dict[str, str]:
