@@ -11,6 +11,7 @@ from pathlib import Path
 import requests
 import torch
 import websocket
+from requests.adapters import HTTPAdapter, Retry
 
 CHAPTER = "notebooks/02_principal_components"
 
@@ -20,6 +21,13 @@ def check(claim: str, holds: object) -> None:
     if not holds:
         sys.exit(f"FAILED: {claim}")
     print(f"ok: {claim}", flush=True)
+
+
+def wait_for(port: int) -> None:
+    """Jupyter prints its link a moment before it listens."""
+    with requests.Session() as session:
+        session.mount("http://", HTTPAdapter(max_retries=Retry(9, backoff_factor=0.2)))
+        session.get(f"http://127.0.0.1:{port}", timeout=120)
 
 
 def check_servers(token: str) -> None:
@@ -70,6 +78,8 @@ def main() -> None:
             links = (re.search(r"127\.0\.0\.1:8888\S*token=(\w+)", line) for line in servers.stderr)
             link = next(filter(None, links), None)
             check("Jupyter prints a link with a token", link)
+            wait_for(8000)
+            wait_for(8888)
             check_servers(link[1])
             check_terminal(link[1])
         finally:
