@@ -34,7 +34,7 @@ def flags_in(paths):
 
 def test_the_science_names_no_command_line_flag():
     assert "--test-days" in flags_in(ROOT.glob("lib/course/**/*.py"))
-    assert not flags_in(path for path in SCIENCE if path.parent.name != "reading")
+    assert not flags_in(SCIENCE)
 
 
 def test_the_front_door_imports_no_heavy_package():

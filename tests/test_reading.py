@@ -66,6 +66,9 @@ WRITERS = {
     "decimal commas": lambda long: csv(long, sep=";", decimal=","),
     "tabs": lambda long: csv(long, sep="\t"),
     "windows": lambda long: "\ufeff" + csv(long).replace("\n", "\r\n"),
+    "old Mac": lambda long: csv(long).replace("\n", "\r"),
+    "long title": lambda long: "Some words, and more.\n" * 30 + csv(long, sep=";"),
+    "blank first column": lambda long: "," + csv(long).replace("\n", "\n,"),
     "capitals": lambda long: csv(long).upper(),
     "mixed case": lambda long: csv(long).replace("KO", "ko", 3),
     "blank rows": lambda long: csv(long).replace("\n", "\n\n,,\n"),
@@ -118,7 +121,7 @@ def test_tokyo_midnight_saved_in_utc_keeps_its_day(wide):
 
 def test_day_or_month_first_is_never_guessed(read, wide):
     text = wide[:10].to_csv(date_format="%d/%m/%Y")
-    with pytest.raises(InputError, match="'01/03/2021' could be day-first.*--date-format"):
+    with pytest.raises(InputError, match="'01/03/2021' could be day-first.*'%d/%m/%Y'"):
         read(text)
     assert_returns(read(text, date_format="%d/%m/%Y"), wide[:10])
 
@@ -129,6 +132,9 @@ def test_containers(tmp_path, long, wide):
     wide.assign(remark="checked").to_csv(tmp_path / "wide.csv")
     (tmp_path / "long.csv.gz").write_bytes(gzip.compress(csv(long).encode()))
     pl.from_pandas(long).write_excel(tmp_path / "long.xlsx", position="B3")
+    long.to_csv(tmp_path / "long.zip", index=False)
+    long.to_stata(tmp_path / "long.dta", write_index=False)
+    long.to_feather(tmp_path / "long.feather")
     stacked = wide.rename_axis(None).stack().rename("close")
     frames = [long, wide, long.set_index(["date", "symbol"]), pl.from_pandas(long).lazy()]
     for source in [*tmp_path.iterdir(), *frames, wide.rename_axis(None), stacked]:
@@ -143,7 +149,11 @@ def test_a_folder_of_one_file_a_ticker(tmp_path, wide):
     assert_returns(prices, wide)
     assert any("BAD.csv" in note for note in prices.notes)
     wide["KO"].rename("Adj Close").to_csv(tmp_path / "KO.csv")
-    with pytest.raises(InputError, match="KO.csv.*same columns"):
+    prices = read_prices(tmp_path)
+    assert_returns(prices, wide)
+    assert "Not adjusted, unlike the other prices: '007', 'NA'." in prices.notes
+    wide["KO"].pct_change().rename("Return").to_csv(tmp_path / "KO.csv")
+    with pytest.raises(InputError, match="same columns"):
         read_prices(tmp_path)
 
 
@@ -162,7 +172,7 @@ def test_several_sheets_need_a_choice(tmp_path, long, wide):
         book.add_worksheet("About").write(0, 0, "Prices")
         pl.from_pandas(long).write_excel(book, "US")
         pl.from_pandas(long[:9]).write_excel(book, "UK")
-    with pytest.raises(InputError, match="'US', 'UK'.*--sheet"):
+    with pytest.raises(InputError, match="'US', 'UK'.*sheet='US'"):
         read_prices(tmp_path / "book.xlsx")
     assert_returns(read_prices(tmp_path / "book.xlsx", sheet="US"), wide)
 
@@ -174,7 +184,7 @@ def test_units_of_returns_do_not_matter(read, wide):
     with_signs = returns.map("{:.10%}".format).to_csv()
     for prices in read_prices(100 * returns), read(with_signs), read(with_signs, units="percent"):
         assert_frame_equal(prices.table, expected)
-    with pytest.raises(InputError, match="--units"):
+    with pytest.raises(InputError, match="units='percent'"):
         read_prices(8 * returns)
     with pytest.raises(InputError, match="gross returns"):
         read_prices(1 + returns)
@@ -210,7 +220,7 @@ def test_suffixes_and_zero_volume(read):
 
 def test_duplicates(long, wide):
     twice = pd.concat([long, long[:4], long[2:3].assign(close=21.0)])
-    with pytest.raises(InputError, match="007 on 2021-03-03.*21.0.*--duplicates"):
+    with pytest.raises(InputError, match="007 on 2021-03-03.*21.0.*duplicates="):
         read_prices(twice)
     first = read_prices(twice, duplicates="first")
     assert first.dropped == {"exact duplicate": 4, "conflicting duplicate": 1}
@@ -314,7 +324,7 @@ def test_errors_are_marked_and_crashes_are_not(ratios, column, surge, named):
 
 def test_own_characteristics_move_by_dates_not_rows(long):
     long = long.assign(size=np.arange(90.0), suspect=1.0).drop(index=3)
-    with pytest.raises(InputError, match="--lag"):
+    with pytest.raises(InputError, match="`lag`"):
         read_prices(long, own=["size"])
     prices = read_prices(long, own=["size", "suspect"], lag=2)
     assert prices.characteristics == ("size", "own_suspect")
@@ -336,11 +346,11 @@ def test_own_characteristics_move_by_dates_not_rows(long):
         ("date,close\n2020-01-02,5\n2020-02-31,6\n", "'2020-02-31' is not a date"),
         ("date,close\n13/01/2020,5\n01/14/2020,6\n", "mix day-first"),
         ("date,close\n2020-01-02,5\n2020-01-03,about 6\n", "'about 6' in the column 'close'"),
-        ("date;close\n2020-01-02;1,234\n2020-01-03;1,240\n", "--decimal"),
+        ("date;close\n2020-01-02;1,234\n2020-01-03;1,240\n", "decimal='comma'"),
         ("date,close\n2020-01-02,990.5\n2020-01-03,1,002.5\n", "more values than the header"),
-        ("date,ticker,mid\n2020-01-02,A,5\n2020-01-03,A,6\n", "--columns price=NAME"),
+        ("date,ticker,mid\n2020-01-02,A,5\n2020-01-03,A,6\n", "columns={'price': 'NAME'}"),
         ("date,close,Close\n2020-01-02,5,6\n2020-01-03,6,7\n", "could each be the price"),
-        ("date,close\n2020-01-02,5\n".encode("utf-16"), "--encoding"),
+        ("date,close\n2020-01-02,5\n".encode("utf-16"), "encoding="),
     ],
 )
 def test_refusals_name_the_cause(read, text, message):
@@ -355,7 +365,7 @@ def test_options_answer_the_refusals(read):
     assert table.row(1)[:3] == (date(2020, 1, 3), "É", pytest.approx(0.2))
 
 
-@pytest.mark.parametrize("name", ["x.parquet", "x.xlsx", "x.csv.gz"])
+@pytest.mark.parametrize("name", ["x.parquet", "x.xlsx", "x.csv.gz", "x.zip", "x.dta", "x.feather"])
 def test_a_damaged_file_is_a_message(tmp_path, name):
     (tmp_path / name).write_bytes(b"not what its name says")
     with pytest.raises(InputError, match="again"):

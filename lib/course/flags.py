@@ -3,6 +3,8 @@
 import ast
 import re
 import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 KEYWORDS = (
     "characteristics cluster columns date_format decimal device drop duplicates encoding end jobs "
@@ -16,21 +18,34 @@ def as_flags(text: str) -> str:
     return ADVICE.sub(_flag, text)
 
 
+def command_words(options: Mapping[str, Any]) -> list[str]:
+    """Keywords as a command takes them: `{"own": ["a", "b"]}` is `["--own", "a,b"]`."""
+    words = []
+    for name, value in options.items():
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        if isinstance(value, list | tuple):
+            value = ",".join(map(str, value)) or None
+        if value is not None and value is not False:
+            flag = "--" + name.removeprefix("n_").replace("_", "-")
+            words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+def typed(words: Iterable[str]) -> str:
+    """The words as one would type them in a terminal."""
+    return " ".join(map(_quoted, words))
+
+
 def _flag(advice: re.Match[str]) -> str:
-    flag = "--" + advice[1].removeprefix("n_").replace("_", "-")
-    if not advice[2]:
-        return flag
     try:
-        value = ast.literal_eval(advice[2])
+        return typed(command_words({advice[1]: ast.literal_eval(advice[2] or "True")}))
     except (ValueError, SyntaxError):  # not advice, but a user's own text
         return advice[0]
-    if isinstance(value, dict):
-        value = [f"{key}={item}" for key, item in value.items()]
-    return f"{flag} {_quoted(','.join(value) if isinstance(value, list) else str(value))}"
 
 
 def _quoted(word: str) -> str:
-    """One word for a shell. Double quotes, where they are enough, suit Windows too."""
+    """Double quotes, where they are enough, suit Windows too."""
     if re.fullmatch(r"[\w%=:,./+-]+", word):
         return word
     return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'

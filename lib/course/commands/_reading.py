@@ -7,15 +7,15 @@ from ._running import names
 
 
 def _pairs(text: str) -> dict[str, str]:
-    """Turn `role=column,role=column` into a dictionary."""
+    """Turn `a=b,c=d` into a dictionary."""
     pairs = [pair.partition("=") for pair in text.split(",")]
     if not all(role and column for role, _, column in pairs):
-        raise argparse.ArgumentTypeError("write ROLE=COLUMN, as in date=Datum,price=Kurs")
+        raise argparse.ArgumentTypeError("write pairs, as in date=Datum,price=Kurs or SERIES=EQ")
     return {role.strip(): column.strip() for role, _, column in pairs}
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add one option for each field of `lib.reading.Options`."""
+    """Add one option for each field of the reader's `Options`."""
     add = parser.add_argument_group("reading your own data (see docs/data.md)").add_argument
     add(
         "--columns",
@@ -23,7 +23,21 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         type=_pairs,
         metavar="ROLE=COLUMN,...",
         help="columns with unusual names; the roles are date, symbol, adjusted_price, price, "
-        "return, delisting_return, volume and dollar_volume",
+        "return, delisting_return, volume, dollar_volume, split_factor and return_factor",
+    )
+    add(
+        "--layout",
+        dest="read_layout",
+        choices=["long", "wide"],
+        help="long: a row for each date and stock; wide: a column for each stock",
+    )
+    add("--drop", dest="read_drop", type=names, metavar="A,B", help="columns to leave out")
+    add(
+        "--where",
+        dest="read_where",
+        type=_pairs,
+        metavar="COLUMN=VALUE,...",
+        help="keep only the rows that hold these values, as in SERIES=EQ",
     )
     add(
         "--values",

@@ -4,6 +4,7 @@ import argparse
 import json
 from typing import TYPE_CHECKING, Any
 
+from ..flags import as_flags
 from ._reading import add_reading_arguments, reading_options
 
 if TYPE_CHECKING:
@@ -30,29 +31,38 @@ def _summary(prices: "Prices") -> dict[str, Any]:
     return {
         "source": prices.source,
         "frequency": prices.frequency,
-        "symbols": table["symbol"].n_unique(),
-        "dates": table["date"].n_unique(),
+        "symbols": len(prices.symbols),
+        "dates": len(prices.calendar),
         "first": str(table["date"].min()),
         "last": str(table["date"].max()),
         "returns": table["ret"].count(),
+        "gap_returns": table["gap_ret"].count(),
+        "stale": table["stale"].sum(),
         "suspect": table["suspect"].sum(),
         "mean_return": table["ret"].mean(),
         "columns": prices.columns,
         "characteristics": prices.characteristics,
+        "rows_read": prices.rows_read,
         "dropped": prices.dropped,
-        "notes": prices.notes,
+        "notes": [as_flags(note) for note in prices.notes],
+        "symbol_names": prices.symbols,
     }
 
 
 def _plain(found: dict[str, Any]) -> str:
+    from ...datasets.reading.names import listed
+
     sections = {
-        "Symbols": [f"{found['symbols']:,}"],
+        "Symbols": [f"{found['symbols']:,}: {listed(found['symbol_names'], 40)}"],
         "Dates": ["{dates:,}, {frequency}, from {first} to {last}".format(**found)],
         "Returns": [
-            "{returns:,}, with mean {mean_return:.4%}; {suspect:,} suspect".format(**found)
+            "{returns:,}, with mean {mean_return:.4%}; {suspect:,} suspect".format(**found),
+            *["{gap_returns:,} more across gaps, for holders to bear".format(**found)]
+            * bool(found["gap_returns"]),
         ],
         "Columns": [f"{role}: {name or '(unnamed)'}" for role, name in found["columns"].items()],
         "Your own": found["characteristics"],
+        "Rows": ["{rows_read:,} read; {stale:,} with a stale price".format(**found)],
         "Set aside": [f"{why}: {count:,}" for why, count in found["dropped"].items()]
         or ["no rows"],
         "Notes": found["notes"],

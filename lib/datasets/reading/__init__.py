@@ -6,19 +6,20 @@ from typing import Any
 
 import polars as pl
 
-from ..._support.errors import InputError
+from ..._support.errors import InputError, option
 from ..prices import Prices
 from . import calendar, values
+from .duplicates import without_duplicates
 from .layout import read_rows
 from .names import listed
 from .options import Log, Options
 from .returns import with_returns
 
-BUILT_IN = ("date", "symbol", "ret", "suspect", "dollar_volume")
+BUILT_IN = ("date", "symbol", "ret", "suspect", "gap_ret", "stale", "delisted", "dollar_volume")
 
 
 def read_prices(source: Any, **options: Any) -> Prices:
-    """Read CSV, Parquet or Excel, a folder of such files, or a polars or pandas frame.
+    """Read a file, a folder of files, or a polars or pandas frame.
 
     The table may be long or wide, prices or returns, daily or monthly. What it leaves open raises
     an `InputError` that names the answer to give, which is one of the fields of `Options`.
@@ -29,48 +30,59 @@ def read_prices(source: Any, **options: Any) -> Prices:
     rows = values.name_wide_values(read_rows(source, settings, log), settings, log)
     rows = calendar.in_order(rows)
     frequency = calendar.find_frequency(rows)
-    rows = values.usable(values.in_fractions(rows, frequency, settings, log), log)
     if frequency == "monthly":
         rows = calendar.one_date_a_month(rows)
-    rows = calendar.without_duplicates(rows, settings, log)
+    rows = values.possible(values.in_fractions(rows, frequency, settings, log), log)
+    rows, unpriced = values.part_by_price(rows, log)
+    rows = without_duplicates(rows, settings, log)
     if frequency == "daily":
-        rows = calendar.without_stray_dates(rows, log)
+        rows = calendar.on_shared_dates(rows, log)
     rows = with_returns(calendar.with_periods(rows, frequency, log), frequency, log)
-    _check_returns(rows, log)
-    own = _own_characteristics(rows, settings, log)
+    _check_returns(rows, unpriced, log)
+    own = _own_characteristics(rows, unpriced, settings, log)
     return Prices(
         table=rows.select(name for name in BUILT_IN if name in rows.columns).hstack(own),
         frequency=frequency,
         characteristics=tuple(column.name for column in own),
         source=source.resolve().name if isinstance(source, Path) else "a data frame",
         columns=log.columns,
+        rows_read=log.rows_read,
         dropped=log.dropped,
         notes=tuple(dict.fromkeys(log.notes)),
     )
 
 
-def _check_returns(rows: pl.DataFrame, log: Log) -> None:
+def _check_returns(rows: pl.DataFrame, unpriced: pl.DataFrame, log: Log) -> None:
     if not rows["ret"].count():
         raise InputError("No return can be computed: no stock has values on two dates in a row.")
-    counts = rows.group_by("stock").agg(pl.col("symbol").first(), pl.col("ret").count())
-    if without := counts.filter(pl.col("ret") == 0)["symbol"].sort().to_list():
-        log.notes.append(f"Symbols with no two dates in a row, so no return: {listed(without)}.")
+    stocks = pl.concat(part.unique("stock").select("stock", "symbol") for part in (rows, unpriced))
+    without = stocks.join(
+        rows.select(pl.col("stock").filter(pl.col("ret").is_not_null()).unique()), "stock", "anti"
+    )
+    if len(names := without["symbol"].unique().sort()):
+        log.notes.append(
+            f"Symbols with no two dates in a row, so no return: {listed(names.to_list())}."
+        )
 
 
-def _own_characteristics(rows: pl.DataFrame, options: Options, log: Log) -> list[pl.Series]:
+def _own_characteristics(
+    rows: pl.DataFrame, unpriced: pl.DataFrame, options: Options, log: Log
+) -> list[pl.Series]:
     """The reader's columns, moved to the period in which they were public."""
     if not options.own:
         return []
-    known = rows.select("stock", pl.col("period") + options.lag, pl.col(r"^own \d+$"))
-    keys = ["stock", "period"]
+    keys, figures = ["stock", "period"], pl.col(r"^own \d+$")
+    unpriced = unpriced.join(rows.select("date", "period").unique(), "date", maintain_order="left")
+    known = pl.concat(part.select(*keys, figures) for part in (rows, unpriced))
+    known = known.unique(keys, keep="first").with_columns(pl.col("period") + options.lag)
     moved = rows.select(keys).join(known, on=keys, how="left", maintain_order="left")
     own = []
     for at, name in enumerate(options.own):
         column, free = moved[f"own {at}"], name
-        if not rows[f"own {at}"].count():
-            raise InputError(f"The column {name!r} holds no numbers. Leave it out of --own.")
+        if not known[f"own {at}"].count():
+            raise InputError(f"The column {name!r} holds no numbers. Leave it out of `own`.")
         if not column.count():
-            raise InputError(f"The column {name!r} has no value left at --lag {options.lag}.")
+            raise InputError(f"The column {name!r} has no value at {option('lag', options.lag)}.")
         while (
             free in BUILT_IN
             or free.startswith(("^", "*", "_"))

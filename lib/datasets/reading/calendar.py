@@ -1,15 +1,15 @@
-"""One row for each stock and date, on a calendar of real trading dates."""
+"""The calendar: daily or monthly, of the dates on which every market in the data was open."""
 
 import polars as pl
 
 from ..._support.errors import InputError
 from ..prices import Frequency
-from .options import Log, Options
+from .names import listed
+from .options import Log
 from .values import returns_from
 
 LONGEST_CLOSURE = 14  # days; a longer silence is a hole in the data, not a holiday
 SAME_STOCK = pl.col("stock") == pl.col("stock").shift()
-REPEAT = SAME_STOCK & (pl.col("date") == pl.col("date").shift())
 
 
 def in_order(rows: pl.DataFrame) -> pl.DataFrame:
@@ -50,39 +50,35 @@ def one_date_a_month(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("date").max().over(pl.col("date").dt.month_start()))
 
 
-def without_duplicates(rows: pl.DataFrame, options: Options, log: Log) -> pl.DataFrame:
-    """Collapse rows that agree. Refuse rows that disagree, unless told which to keep."""
-    if not rows.select(REPEAT.any()).item():
-        return rows
-    everything = pl.struct(pl.exclude("symbol"))
-    copy = ~(
-        everything.is_last_distinct()
-        if options.duplicates == "last"
-        else everything.is_first_distinct()
-    )
-    rows = log.set_aside(rows, copy, "exact duplicate")
-    later, earlier = REPEAT.fill_null(False), REPEAT.shift(-1).fill_null(False)
-    if options.duplicates:
-        unwanted = {"first": later, "last": earlier, "drop": later | earlier}[options.duplicates]
-        return log.set_aside(rows, unwanted, "conflicting duplicate")
-    conflicts = rows.select(pl.arg_where(earlier & ~later)).to_series()
-    if conflicts.is_empty():
-        return rows
-    one, other = rows.slice(conflicts[0], 2).to_dicts()
-    role = next(role for role in one if one[role] != other[role])
-    name = options.own[int(role[4:])] if role.startswith("own ") else role.replace("_", " ")
-    hint = ""
-    if rows["stock"].n_unique() == 1 and "symbol" not in log.columns:
-        hint = " If the rows are different stocks, give --columns symbol=NAME."
-    raise InputError(
-        f"Duplicate rows conflict for {len(conflicts):,} of the (date, symbol) pairs: "
-        f"{one['symbol']} on {one['date']} has {name} {one[role]} and also {other[role]}. Choose "
-        f"with --duplicates first, last or drop.{hint}"
-    )
+def on_shared_dates(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Take stray dates, and those on which a market was closed, off the calendar.
+
+    No move is lost: each becomes part of its stock's return to the next date that stays.
+    """
+    rows = _without(rows, _stray_dates(rows), "stray holiday or weekend", log)
+    closures = _closures(rows)
+    if len(closures):
+        log.notes.append(
+            f"The data mixes calendars: {listed(closures['symbol'].unique().sort().to_list())} "
+            f"are closed on {closures['date'].n_unique():,} dates when others trade. The others' "
+            "moves on those dates count as part of the next date's return."
+        )
+    return _without(rows, closures["date"], "another market was closed", log)
 
 
-def without_stray_dates(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """Set aside weekends and holidays: dates that most stocks skip, or on which nothing moves.
+def _without(rows: pl.DataFrame, dates: pl.Series, reason: str, log: Log) -> pl.DataFrame:
+    off = pl.col("date").is_in(dates.unique().implode())
+    if len(dates) and returns_from(rows) == "return":  # a price carries its moves by itself
+        joins = (off.shift() & SAME_STOCK).fill_null(False)
+        compounded = (1 + pl.col("return")).cum_prod().over((~joins).cum_sum()) - 1
+        rows = rows.with_columns(
+            pl.when(joins).then(compounded).otherwise("return").alias("return")
+        )
+    return log.set_aside(rows, off, reason)
+
+
+def _stray_dates(rows: pl.DataFrame) -> pl.Series:
+    """Weekends and holidays: dates that most stocks skip, or on which nothing moves.
 
     A date is judged by its near neighbours, so a thin early period stays, as does a last weekday.
     """
@@ -103,13 +99,40 @@ def without_stray_dates(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     habit = pl.any_horizontal(
         day.is_in((day + step).filter(weekend).implode()) for step in (-7, 7)
     )  # markets that open at weekends do so every week
-    stray = dates.filter(
+    return dates.filter(
         (4 * stocks - 2 < pl.min_horizontal(earlier, later))  # under a quarter, or one of three
         | (weekend & (2 * stocks <= pl.max_horizontal(earlier, later)))
         | (weekend & (stocks == 1) & ~habit)
         | (pl.col("still") & (stocks >= 5))
     )["date"]
-    return log.set_aside(rows, pl.col("date").is_in(stray.implode()), "stray holiday or weekend")
+
+
+def _closures(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each `symbol` and `date` that it missed because its market was closed.
+
+    A halt strikes one stock at random. A closure comes back every week, or strikes the same
+    stocks, a twentieth or more of all, again and again.
+    """
+    days = rows["date"].unique().sort()
+    at, first, end = pl.col("at"), pl.col("first"), pl.col("end")
+    places = rows.select("stock", "symbol", at=days.search_sorted(rows["date"]).cast(pl.Int64))
+    spells = (
+        places.with_columns(first=pl.when(SAME_STOCK).then(at.shift() + 1), end=at)
+        .filter((end - first).is_between(1, 10))
+        .with_columns(date=pl.lit(days).gather(first))
+        .group_by("symbol")
+        .agg(first, end, spells=pl.len(), habit=(pl.col("date").diff().dt.total_days() == 7).sum())
+    )
+    again = pl.col("spells") > 1
+    missed = (
+        spells.with_columns(weekly=pl.col("habit") >= (0.7 * pl.col("spells")).clip(8))
+        .filter(pl.col("weekly") | (again & (pl.len().over(first, end) > 1)))
+        .explode("first", "end")
+        .select("symbol", "weekly", at=pl.int_ranges(first, end))
+        .explode("at")
+        .filter(pl.col("weekly") | (20 * pl.len().over(at) >= len(rows) / len(days)))
+    )
+    return missed.select("symbol", date=days.gather(missed["at"]))
 
 
 def with_periods(rows: pl.DataFrame, frequency: Frequency, log: Log) -> pl.DataFrame:
@@ -128,6 +151,6 @@ def with_periods(rows: pl.DataFrame, frequency: Frequency, log: Log) -> pl.DataF
     if len(holes := calendar.filter("after_hole")["date"]):
         log.notes.append(
             f"Holes in the calendar, where no stock has data: {len(holes):,}, the first just "
-            f"before {holes[0]}. No return is computed across a hole."
+            f"before {holes[0]}. A move across a hole is not scored as one period's."
         )
     return rows.join(calendar, on="date", how="left", maintain_order="left")

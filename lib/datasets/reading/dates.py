@@ -3,10 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 import polars as pl
 
-from ..._support.errors import InputError
+from ..._support.errors import InputError, option
 
 TIME = re.compile(r"[T\s,]+(\d{1,2}):(\d\d)(?::\d\d(?:[.,]\d+)?)?\s*([AP]M)?[\w\s:+/-]*$", re.I)
 WEEKDAY_OR_ORDINAL = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
@@ -16,17 +17,35 @@ MONTH_FORMATS = ("%Y %m", "%m %Y", "%b %Y", "%Y %b", "%Y m %m")
 DAY_FIRST, MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
 
 
+@lru_cache(4096)
 def is_date(text: str | None) -> bool:
     """Whether the text can be read as a date, one way or the other."""
     return any(_day(text or "", order) for order in (DAY_FIRST, MONTH_FIRST))
 
 
-def parse_dates(column: pl.Series, date_format: str | None) -> pl.Series:
-    """Turn a column into local times; a date alone is its midnight, and a month its last day."""
+def trading_days(rows: pl.DataFrame, date_format: str | None) -> pl.Series:
+    """Each row's date as written; a month is its last day. Intraday bars are refused."""
+    if rows["date"].dtype == pl.Date:
+        return rows["date"]
+    times, in_utc = _times(rows["date"], date_format)
+    distinct = times.unique()
+    if distinct.dt.date().n_unique() < len(distinct):
+        bars = rows.select("symbol", times).unique()
+        each_day = bars.height / bars.with_columns(pl.col("date").dt.date()).n_unique()
+        if each_day > 1.5:
+            raise InputError(
+                f"These are intraday bars (hourly, say): about {each_day:.0f} a day for each "
+                "stock. The course takes daily or monthly data: keep each day's last close."
+            )
+    # East of Greenwich, local midnight saved in UTC falls on the eve: Sunday to Thursday.
+    eves = distinct.filter(distinct.dt.hour() >= 14).dt.weekday().unique().sort().to_list()
+    return (times + timedelta(hours=13) if in_utc and eves == [1, 2, 3, 4, 7] else times).dt.date()
+
+
+def _times(column: pl.Series, date_format: str | None) -> tuple[pl.Series, bool]:
+    """The column as times without a zone, and whether it said that they are in UTC."""
     if isinstance(column.dtype, pl.Datetime):
-        return column.dt.replace_time_zone(None)
-    if column.dtype == pl.Date:
-        return column
+        return column.dt.replace_time_zone(None), column.dtype.time_zone == "UTC"
     column = column.cast(pl.String)
     texts = column.unique(maintain_order=True).drop_nulls().to_list()
     days = _as_told(texts, date_format) if date_format else _either_order(texts)
@@ -34,26 +53,8 @@ def parse_dates(column: pl.Series, date_format: str | None) -> pl.Series:
         datetime(day.year, day.month, day.day) + _time(text)
         for text, day in zip(texts, days, strict=True)
     ]
-    return column.replace_strict(texts, times, default=None, return_dtype=pl.Datetime)
-
-
-def trading_days(rows: pl.DataFrame) -> pl.Series:
-    """The trading day of each row's time. Several times in most of a stock's days are refused."""
-    times = rows["date"]
-    if times.dtype == pl.Date:
-        return times
-    distinct = times.unique()
-    if distinct.dt.date().n_unique() < len(distinct):
-        bars = rows.select("symbol", "date").unique()
-        each_day = bars.height / bars.with_columns(pl.col("date").dt.date()).n_unique()
-        if each_day > 1.5:
-            raise InputError(
-                f"These are intraday bars (hourly, say): about {each_day:.0f} a day for each "
-                "stock. The course takes daily or monthly data: keep each day's last close."
-            )
-    # East of Greenwich, local midnight saved in UTC falls on the day before: Sunday to Thursday.
-    eves = distinct.filter(distinct.dt.hour() >= 11).dt.weekday().unique().sort().to_list()
-    return (times + timedelta(hours=13) if eves == [1, 2, 3, 4, 7] else times).dt.date()
+    in_utc = bool(re.search(r"(Z|UTC|\+00(:?00)?|^\d{9,})$", texts[0]))
+    return column.replace_strict(texts, times, default=None, return_dtype=pl.Datetime), in_utc
 
 
 def _either_order(texts: list[str]) -> list[date]:
@@ -69,17 +70,25 @@ def _either_order(texts: list[str]) -> list[date]:
     readings = list(zip(texts, day_first, month_first, strict=True))
     if fitting:
         example = next(text for text, one, other in readings if one != other)
+        advice = [option("date_format", _format_of(example, *order)) for order in ("dm", "md")]
         raise InputError(
             f"The dates are ambiguous: {example!r} could be day-first or month-first. Say which "
-            "with --date-format, as in %d/%m/%Y or %m/%d/%Y."
+            f"with {advice[0]} or {advice[1]}."
         )
     for text, one, other in readings:
         if not one and not other:
-            raise InputError(f"{text!r} is not a date. Correct it, or give --date-format.")
+            raise InputError(f"{text!r} is not a date. Correct it, or give `date_format`.")
     raise InputError(
         f"The dates mix day-first ({texts[month_first.index(None)]!r}) with month-first "
         f"({texts[day_first.index(None)]!r}). Write them all as year-month-day."
     )
+
+
+def _format_of(text: str, first: str, second: str) -> str:
+    """The format of a date like 01.02.21, given the letters of its first two fields."""
+    year = "Y" if re.search(r"\d{4}", text := TIME.sub("", text)) else "y"
+    letters = iter((first, second, year))
+    return re.sub(r"\d+", lambda _: f"%{next(letters)}", text, count=3)
 
 
 def _as_told(texts: list[str], date_format: str) -> list[date]:
@@ -88,7 +97,9 @@ def _as_told(texts: list[str], date_format: str) -> list[date]:
     for text in texts:
         day = _first_fit(text, (date_format,)) or _first_fit(TIME.sub("", text), (date_format,))
         if not day:
-            raise InputError(f"The date {text!r} does not fit --date-format {date_format}.")
+            raise InputError(
+                f"The date {text!r} does not fit {option('date_format', date_format)}."
+            )
         days.append(day)
     return days
 

@@ -2,36 +2,57 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
-from ..._support.errors import InputError
+from ..._support.errors import InputError, option
 
 # For each role, the best name first: a PERMNO outlives a ticker, and a close beats a "price".
 ROLES = {
     "date": "date timestamp datetime tradedate tradingdate datadate dlycaldt mthcaldt caldt dates "
-    "pricedate yyyymm eom month period datum fecha",
+    "pricedate yyyymm eom month period datum fecha 日期",
     "symbol": "permno symbol ticker tickersymbol stocksymbol symbols tickers tic ric isin sedol "
-    "cusip gvkey secid stockid assetid securityid asset stock security instrument id code name "
-    "company firm",
+    "cusip gvkey secid stockid assetid securityid tscode 股票代码 asset stock security instrument "
+    "id code name company firm",
     "adjusted_price": "adjclose adjustedclose closeadj closeadjusted adjprice adjustedprice "
-    "adjcloseprice adjustedcloseprice adjustedclosingprice totalreturnindex",
-    "price": "close closelast closeprice closingprice prc dlyprc mthprc price prices pxlast last "
-    "lastprice schlusskurs schluss zuletzt dernier cierre",
-    "return": "ret dlyret mthret totalreturn return returns dailyreturn monthlyreturn simplereturn",
+    "adjcloseprice adjustedcloseprice adjustedclosingprice totalreturnindex totreturnind "
+    "totreturnindexgrossdvds",
+    "price": "close closelast closeprice closingprice prc dlyprc mthprc prccd prccm price prices "
+    "pxlast last lastprice schlusskurs schluss zuletzt dernier cierre 收盘",
+    "return": "ret dlyret mthret totalreturn return returns dailyreturn monthlyreturn simplereturn "
+    "pctchg",
     "delisting_return": "dlret delistingreturn",
-    "volume": "volume vol dlyvol mthvol sharevolume pxvolume volumen",
+    "volume": "volume vol dlyvol mthvol cshtrd cshtrm sharevolume pxvolume tottrdqty "
+    "volumen 成交量",
     "dollar_volume": "dollarvolume dollarvol dlyprcvol mthprcvol",
+    "split_factor": "ajexdi ajexm cfacpr",
+    "return_factor": "trfd trfm adjfactor",
 }
+VALUES = ("adjusted_price", "return", "price")  # the sources of a return, best first
+FACTORS = {"split_factor": -1, "return_factor": 1}  # their powers in the adjusted price
+ROLE_OF = {name: role for role, names in ROLES.items() for name in names.split()}
+# Other things that are recorded of a stock. A column so named is not itself a stock.
+OTHER_FIELDS = (
+    "open high low bid ask mid vwap change dividend dividends dividendyield yield splits shares "
+    "turnover marketcap marketvalue mktcap pe eps"
+)
+FIELDS = {*ROLE_OF, *OTHER_FIELDS.split()}
 
 
+@lru_cache(4096)
 def plain(name: str) -> str:
     """`Adj. Close`, `adj_close` and `<ADJ CLOSE> (USD)` are all `adjclose`."""
-    return re.sub(r"\(.*\)|\[.*\]|pct|percent|[\W_]", "", name.casefold())
+    return re.sub(r"\(.*\)|\[.*\]|pct(?!.?chg)|percent|[\W_]", "", name.casefold())
+
+
+def role_of(name: str) -> str | None:
+    """The role that a column of this name would have."""
+    return ROLE_OF.get(plain(name))
 
 
 def find_roles(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
     """Give each role the position of the column that was chosen for it, or is named like it."""
     if unknown := set(chosen) - set(ROLES):
-        raise InputError(f"--columns has no role {min(unknown)!r}. Use {', '.join(ROLES)}.")
+        raise InputError(f"`columns` has no role {min(unknown)!r}. Use {', '.join(ROLES)}.")
     found = {role: position(names, name) for role, name in chosen.items()}
     free = ["" if at in found.values() else plain(name) for at, name in enumerate(names)]
     for role, spellings in ROLES.items():
@@ -39,9 +60,10 @@ def find_roles(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int
         if best and role not in found:
             alike = [name for name, key in zip(names, free, strict=True) if key == best]
             if len(alike) > 1 and role != "date":
+                choice = f", or choose as with {option('columns', {role: alike[0]})}"
                 raise InputError(
-                    f"The columns {listed(alike)} could each be the {role}. Remove one, or choose "
-                    f"with --columns {role}=NAME."
+                    f"The columns {listed(alike)} could each be the {role}. Remove one"
+                    f"{choice * (len(set(alike)) > 1)}."
                 )
             found[role] = free.index(best)
     return found
@@ -60,5 +82,6 @@ def position(names: Sequence[str], wanted: str) -> int:
 
 def listed(names: Sequence[str], most: int = 12) -> str:
     """The first few names, for a message."""
+    names = [name for name in names if name]
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(repr(name[:60]) for name in names[:most]) + more or "none"

@@ -4,12 +4,19 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ..._support.errors import InputError
+from ..._support.errors import InputError, option
 
 # A lone letter is CRSP's, SAS's or Stata's code for a missing value.
 MISSING = r"(?i)^(|\.?[a-z]|n\.?/?a\.?|nan|null|none|nil|nd|missing|<na>|[-.?—]+|#.*)$"
 ORNAMENT = r"[\s'’$€£¥₹]|USD|EUR|GBP|CHF"
 SUFFIXES = {"%": 0.01, "K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9}
+
+
+def has_number(column: pl.Series) -> bool:
+    """Whether any cell starts like a number."""
+    if column.dtype == pl.String:
+        return column.str.contains(rf"^({ORNAMENT}|[^\p{{L}}])*\d").any()
+    return column.dtype.is_numeric() and column.cast(pl.Float64).is_finite().any()
 
 
 def parse_numbers(
@@ -50,7 +57,7 @@ def _decimal_mark(columns: list[pl.Series]) -> str:
     if point == comma:
         raise InputError(
             f"The numbers are ambiguous: the comma in {example!r} could mark decimals or "
-            "thousands. Give --decimal comma or --decimal point."
+            f"thousands. Give {option('decimal', 'comma')} or {option('decimal', 'point')}."
         )
     return "point" if point > comma else "comma"
 
@@ -73,6 +80,6 @@ def _parse(column: pl.Series, decimal: str, label: str) -> pl.Series:
     if wrong.any():
         raise InputError(
             f"{column.filter(wrong)[0]!r} in {label} is not a number with a decimal {decimal}. "
-            "Correct it, or say which column is which with --columns."
+            "Correct it, or say which column is which with `columns`."
         )
     return numbers.alias(column.name)

@@ -16,6 +16,9 @@ class Options:
     """Answers to what a file leaves open. Each is also an option of the command line."""
 
     columns: dict[str, str] = field(default_factory=dict)  # role -> column
+    layout: Literal["long", "wide"] | None = None
+    drop: tuple[str, ...] | list[str] = ()  # columns to leave out
+    where: dict[str, str] = field(default_factory=dict)  # column -> the value of the rows to keep
     values: Literal["prices", "returns"] | None = None
     units: Literal["fraction", "percent"] | None = None
     date_format: str | None = None
@@ -28,22 +31,24 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, choices in {
+            "layout": ("long", "wide"),
             "values": ("prices", "returns"),
             "units": ("fraction", "percent"),
             "decimal": ("point", "comma"),
             "duplicates": ("first", "last", "drop"),
         }.items():
             if getattr(self, name) not in (None, *choices):
-                raise InputError(f"--{name} must be {' or '.join(choices)}.")
-        if isinstance(self.own, str) or len(set(self.own)) < len(self.own):
-            raise InputError("--own takes a list of columns, each named once.")
+                raise InputError(f"`{name}` must be {' or '.join(choices)}.")
+        for name, columns in {"own": self.own, "drop": self.drop}.items():
+            if isinstance(columns, str) or len(set(columns)) < len(columns):
+                raise InputError(f"`{name}` takes a list of columns, each named once.")
         if self.own and (self.lag is None or self.lag < 0):
             raise InputError(
-                "Your own characteristics need --lag: the number of periods, 0 or more, from the "
+                "Your own characteristics need `lag`: the number of periods, 0 or more, from the "
                 "date on their row until they were public. Too short a lag leaks the future."
             )
         if self.lag is not None and not self.own:
-            raise InputError("--lag applies to your own characteristics: name them with --own.")
+            raise InputError("`lag` applies to your own characteristics: name them with `own`.")
 
 
 @dataclass
@@ -51,6 +56,7 @@ class Log:
     """The record of one reading, which ends up in `Prices`."""
 
     columns: dict[str, str] = field(default_factory=dict)
+    rows_read: int = 0
     dropped: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     percent_signs: bool = False  # returns were written as 5%, so they parse to fractions
@@ -70,7 +76,7 @@ class Log:
 def check_size(*, size: int = 0, rows: int = 0) -> None:
     """Refuse data of too many bytes or rows."""
     if size > MAX_BYTES or rows > MAX_ROWS:
-        found = f"{rows:,} rows" if rows else f"{size / 1e9:.1f} GB or more"
+        found = f"{rows:,} rows or more" if rows else f"{size / 1e9:.1f} GB or more"
         raise InputError(
             f"The data has {found}; the size limit is {MAX_BYTES / 1e9:g} GB and {MAX_ROWS:,} "
             "rows. Keep fewer years, stocks or columns."

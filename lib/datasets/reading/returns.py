@@ -1,4 +1,4 @@
-"""Each period's return, and the ones that look like errors."""
+"""Each row's move since the stock's last price, and whether the stock can still be traded."""
 
 import math
 
@@ -7,34 +7,38 @@ import polars as pl
 from ..prices import Frequency
 from .calendar import SAME_STOCK
 from .options import Log
+from .suspects import suspects
 from .values import is_crsp, returns_from
 
-SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
-SPIKE: dict[Frequency, float] = {"daily": 1.8, "monthly": 4}  # a price ratio that then reverses
-ABSURD: dict[Frequency, float] = {"daily": 8, "monthly": 20}  # a rise that hardly ever happens
-DOUBTFUL = "Moves that could be either splits or news"
+STALE: dict[Frequency, int] = {"daily": 5, "monthly": 3}  # dates running without a move
 
 
 def with_returns(rows: pl.DataFrame, frequency: Frequency, log: Log) -> pl.DataFrame:
-    """Add `ret` and `suspect`, and `dollar_volume` if there is volume."""
-    source = returns_from(rows)
-    follows = SAME_STOCK & (pl.col("period").diff() == 1)
+    """Add the columns of `Prices.table`."""
+    source, listed = returns_from(rows), SAME_STOCK.fill_null(False)
+    move, gap = pl.col("return"), listed & (pl.col("period").diff() > 1)
     if source != "return":
-        ret = pl.when(follows).then(pl.col(source) / pl.col(source).shift() - 1)
-    elif is_crsp(log):  # CRSP's return runs from the last price it has, however long ago
-        ret = pl.when(follows | ~SAME_STOCK.fill_null(False)).then("return")
-    else:
-        ret = pl.when(~pl.col("after_hole")).then("return")
-    rows = _with_dollar_volume(rows.with_columns(ret=ret.replace(math.inf, None)), log)
+        move = pl.when(listed).then(pl.col(source) / pl.col(source).shift() - 1)
+    elif not is_crsp(log):  # CRSP's return runs from its last price, and others' from the eve
+        gap = listed & pl.col("after_hole")
     if source == "price":
         log.notes.append("The prices are not labelled as adjusted for splits and dividends.")
-    rows = rows.with_columns(suspect=_suspects(rows, frequency, log))
+    rows = _with_dollar_volume(rows.with_columns(move=move.replace(math.inf, None)), log)
+    rows = rows.with_columns(suspect=suspects(rows, frequency, log))
+
+    move, delisted = pl.col("move"), pl.lit(False)
     if "delisting_return" in rows.columns:
         last = pl.col("delisting_return")
-        compounded = pl.coalesce((1 + pl.col("ret")) * (1 + last) - 1, "ret", last)
-        rows = rows.with_columns(ret=compounded)
+        move = pl.coalesce((1 + move) * (1 + last) - 1, move, last)
+        delisted = (last != 0) | ((last == 0) & last.shift().is_null())  # some files fill in zeros
         log.notes.append(f"Delisting returns compounded in: {rows['delisting_return'].count():,}.")
-    return rows
+    still = (listed & (move == 0)).fill_null(False).cast(pl.Int8)
+    return rows.with_columns(
+        ret=pl.when(~gap).then(move),
+        gap_ret=pl.when(gap).then(move),
+        stale=(still.rolling_min(STALE[frequency]) == 1).fill_null(False),
+        delisted=(delisted | (move == -1)).fill_null(False),
+    )
 
 
 def _with_dollar_volume(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
@@ -44,72 +48,6 @@ def _with_dollar_volume(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
         return rows.with_columns(dollar_volume=pl.col("price") * pl.col("volume"))
     log.notes.append(
         "Volume was not used: dollar volume needs the raw price, since an adjusted one carries "
-        "news of later splits. To use it all the same, give --columns price=NAME."
+        "news of later splits. To use it all the same, name a price with `columns`."
     )
     return rows
-
-
-def _suspects(rows: pl.DataFrame, frequency: Frequency, log: Log) -> pl.Series:
-    """Mark likely errors. News brings a surge of trading, which a split or a typo does not."""
-    source = returns_from(rows)
-    jumps = _jumps(rows)
-    move, surge = pl.col("move"), pl.col("surge").fill_null(False)
-    quiet = ~pl.col("surge").fill_null(True)  # known to be quiet, as opposed to unknown
-
-    def near(ratios: tuple[float, ...], tolerance: float) -> pl.Expr:
-        return pl.any_horizontal((move.abs() - math.log(r)).abs() < tolerance for r in ratios)
-
-    large = move.abs() > math.log(SPIKE[frequency])
-    undone = (move + move.shift(-1)).abs() < 0.15 * move.abs()
-    spike = (large & undone & (pl.col("row").diff().shift(-1) == 1) & ~surge).fill_null(False)
-    unexplained = near(SPLITS, 0.03) & ~surge & (frequency == "daily")
-    split = {
-        "price": (near(SPLITS, 0.05) & ~surge) | (near((1.5,), 0.02) & quiet),
-        "adjusted_price": unexplained & quiet,
-        "return": pl.lit(False),
-    }[source]
-    absurd = (move > math.log(ABSURD[frequency])) & ~surge | (move > math.log(100))
-    if source != "return":
-        absurd |= move < -math.log(100)
-    jumps = jumps.with_columns(
-        kind=pl.when(spike | spike.shift(fill_value=False))
-        .then(pl.lit("Price spikes that reverse at once"))
-        .when(split)
-        .then(pl.lit("Likely unadjusted splits"))
-        .when(absurd)
-        .then(pl.lit("Jumps too large to believe"))
-        .when(unexplained)
-        .then(pl.lit(DOUBTFUL))
-    ).drop_nulls("kind")
-    for (kind,), found in jumps.group_by("kind", maintain_order=True):
-        worst = found.sort(move.abs(), descending=True, maintain_order=True).head(3)
-        examples = ", ".join(
-            f"{symbol} on {date} ({ret:+.0%})"
-            for symbol, date, ret in worst.select("symbol", "date", "ret").rows()
-        )
-        fate = "kept in scores" if kind == DOUBTFUL else "left out of scores"
-        log.notes.append(f"{kind}, {fate}: {found.height:,}, such as {examples}.")
-    marked = jumps.filter(pl.col("kind") != DOUBTFUL)["row"]
-    return pl.repeat(False, rows.height, eager=True).scatter(marked, True)
-
-
-def _jumps(rows: pl.DataFrame) -> pl.DataFrame:
-    """The few large moves: their row, log size, and whether trading surged (null if unknown)."""
-    ret = pl.col("ret")
-    at = rows.select(pl.arg_where((ret > 0.4) | (ret < -0.3))).to_series().cast(pl.Int64)
-    jumps = rows.select("symbol", "date", "ret")[at].with_columns(row=at, move=ret.log1p())
-    if "volume" in rows.columns and "dollar_volume" not in rows.columns:
-        # A split multiplies the shares traded, so look at their value too, by whatever price.
-        price = pl.col("adjusted_price") if "adjusted_price" in rows.columns else 1
-        rows = rows.with_columns(dollar_volume=price * pl.col("volume"))
-    surges = []
-    for measure in {"volume", "dollar_volume"} & set(rows.columns):
-        past = [(at - back).clip(0) for back in range(1, 22)]
-        earlier = [
-            pl.when(rows["stock"][row] == rows["stock"][at]).then(rows[measure][row])
-            for row in past
-        ]
-        surges.append(rows[measure][at] > 2 * pl.concat_list(earlier).list.median())
-    return jumps.with_columns(
-        surge=pl.all_horizontal(surges) if surges else pl.lit(None, pl.Boolean)
-    )

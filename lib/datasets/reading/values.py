@@ -1,13 +1,16 @@
 """What the numbers mean: prices or returns, in which units, and which cannot be true."""
 
+import re
+
 import polars as pl
 
-from ..._support.errors import InputError
+from ..._support.errors import InputError, option
 from ..prices import Frequency
-from .names import plain
+from .names import FACTORS, plain
 from .options import Log, Options
 
 MISSING_CODES = [-99.0, -99.99, -999.0, -999.99, -9999.0]
+POSITIVE = {"price", "adjusted_price", "volume", "dollar_volume", *FACTORS}
 CRSP_PRICES = ("prc", "dlyprc", "mthprc")
 # The median size of a return: below the first it is a fraction, above the second a percentage.
 TYPICAL_RETURN: dict[Frequency, tuple[float, float]] = {
@@ -31,8 +34,9 @@ def name_wide_values(rows: pl.DataFrame, options: Options, log: Log) -> pl.DataF
             kind = "prices"
         else:
             raise InputError(
-                "The table could hold prices or returns. Give --values prices or --values "
-                "returns; from gross returns, such as 1.01, subtract 1 first."
+                f"The table could hold prices or returns. Give {option('values', 'prices')} or "
+                f"{option('values', 'returns')}; from gross returns, such as 1.01, subtract 1 "
+                "first."
             )
     role = kind.removesuffix("s")
     log.columns[role] = log.columns.pop("value")
@@ -66,24 +70,36 @@ def in_fractions(
     return rows.with_columns(pl.when(~pl.col(roles).is_in(MISSING_CODES) & (ret >= -1)).then(ret))
 
 
-def usable(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """Set aside rows with no valid price or return. Other impossible values become missing."""
-    source = returns_from(rows)
+def possible(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """Blank the numbers that cannot be true, and apply any factors that adjust the price."""
     if is_crsp(log) and "price" in rows.columns:  # a minus sign marks a bid-ask midpoint
         rows = rows.with_columns(pl.col("price").abs())
-    numbers = pl.col(pl.Float64)
+    numbers, positive = pl.col(pl.Float64), pl.col(set(rows.columns) & POSITIVE)
     rows = rows.with_columns(pl.when(numbers.is_finite()).then(numbers))
-    # A row with no return still shows that the stock was listed, if it has something else.
-    excuses = ["delisting_return"]
+    rows = rows.with_columns(zero=pl.col(returns_from(rows)) <= 0)
+    rows = rows.with_columns(pl.when(positive > 0).then(positive))
+    if returns_from(rows) == "price" and not FACTORS.keys().isdisjoint(rows.columns):
+        adjusted = pl.col("price")
+        for role in FACTORS.keys() & rows.columns:  # a blank factor has not changed
+            factor = pl.col(role).forward_fill().backward_fill().over("stock").fill_null(1)
+            adjusted *= factor ** FACTORS[role]
+        rows = rows.with_columns(adjusted_price=adjusted)
+    return rows
+
+
+def part_by_price(rows: pl.DataFrame, log: Log) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows that have a price or a return, and the others, which are counted as set aside."""
+    source = returns_from(rows)
+    signs = {source, "delisting_return", "price" if source == "return" else source}
+    blank = pl.all_horizontal(pl.col(signs & set(rows.columns)).is_null())
     if source == "return":
-        excuses += ["price", *(name for name in rows.columns if name.startswith("own "))]
-    bare = pl.all_horizontal(True, *(pl.col(n).is_null() for n in excuses if n in rows.columns))
-    reason = "missing or impossible return" if source == "return" else "missing or non-finite price"
-    rows = log.set_aside(rows, pl.col(source).is_null() & bare, reason)
-    if source != "return":
-        rows = log.set_aside(rows, (pl.col(source) <= 0) & bare, "non-positive price")
-    positive = pl.col(set(rows.columns) & {"price", "adjusted_price", "volume", "dollar_volume"})
-    return rows.with_columns(pl.when(positive > 0).then(positive))
+        priced = log.set_aside(rows, blank, "missing or impossible return")
+    else:
+        priced = log.set_aside(
+            rows, blank & pl.col("zero").is_null(), "missing or non-finite price"
+        )
+        priced = log.set_aside(priced, blank, "non-positive price")
+    return priced.drop("zero"), rows.filter(blank)
 
 
 def _known(values: pl.Series) -> pl.Series:
@@ -94,12 +110,12 @@ def _units(returns: pl.Series, frequency: Frequency, log: Log) -> str:
     """Fractions and percentages differ a hundredfold, so the size of a usual return tells."""
     size = returns.abs().to_frame().median().item() or 0
     small, large = TYPICAL_RETURN[frequency]
-    labelled = "%" in log.columns.get("return", "")
+    labelled = re.search("%|pct", log.columns.get("return", ""), re.IGNORECASE)
     if size < small:
         return "fraction"
     if size > large or labelled or (returns < -1).sum() > 0.01 * len(returns):
         return "percent"
     raise InputError(
         f"A typical {frequency} return here is {size:.2g}, which could be a fraction or a "
-        "percentage. Give --units fraction or --units percent."
+        f"percentage. Give {option('units', 'fraction')} or {option('units', 'percent')}."
     )
