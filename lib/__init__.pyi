@@ -1,9 +1,9 @@
 from . import characteristics, datasets, experiments, models, plots, portfolios, study
 from ._support.errors import InputError
-from .characteristics import TEXTBOOK
-from .course.cli import main
+from .characteristics import TEXTBOOK, check_characteristic
 from .course.page import explore, quiz, review, say, source, table
-from .course.tables import table_html
+from .course.tables import literal, table_html
+from .course.terminal import fit_by_command
 from .datasets import Prices, course_prices, french_portfolios, load_prices, treasury_yields
 from .datasets.examples import horseshoe, running_example
 from .experiments.calibration import rejection_rates
@@ -31,6 +31,6 @@ from .plots.results import forecast_chart, portfolio_chart, r2_chart
 from .portfolios import long_short, sharpe_interval, sharpe_ratio, tangency_weights
 from .simulate import nonlinear_loadings, simulate_market, simulate_paper
 from .storage import Fitted
-from .study import Settings, Study, make_splits, run_study, verdicts
+from .study import Settings, Study, ledger, make_splits, run_study, verdicts
 from .study.verdicts import interval, label, listed, signed
 from .universe import make_panel

@@ -1,13 +1,15 @@
 """What was known about each stock on each date.
 
-A characteristic is a function that returns a polars expression over one stock's history, in
-which a row is a date of the trading calendar. To add one, write it and list it in `BUILT_IN`.
+A characteristic is a function from `Windows` to a polars expression over one stock's history, in
+which a row is a date of the trading calendar. `make_panel` takes a reader's own beside the names
+in `BUILT_IN`.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
 from ._support.errors import InputError
@@ -25,15 +27,18 @@ class Windows:
     year: int
 
 
+Characteristic = Callable[[Windows], pl.Expr]
+
+
 def trailing_mean(values: pl.Expr, length: int) -> pl.Expr:
     """The mean over the last `length` dates, if at least two thirds of them have a value."""
     return values.rolling_mean(length, min_samples=math.ceil(2 * length / 3))
 
 
 def compounded(length: int) -> pl.Expr:
-    """The return over the last `length` dates; an unknown day counts as the window's average."""
-    growth = pl.col("ret").clip(lower_bound=-0.9999).log1p()  # a total loss has no logarithm
-    return (length * trailing_mean(growth, length)).exp() - 1
+    """The return over the last `length` dates, with any move across a gap."""
+    growth = pl.coalesce("ret", "gap_ret").clip(lower_bound=-0.9999).log1p()  # -1 has no logarithm
+    return growth.rolling_sum(length, min_samples=math.ceil(2 * length / 3)).exp() - 1
 
 
 def dollar_volume(windows: Windows) -> pl.Expr:
@@ -71,7 +76,7 @@ def beta(windows: Windows) -> pl.Expr:
     return (rm - r * m) / (mm - m**2)
 
 
-BUILT_IN: dict[str, Callable[[Windows], pl.Expr]] = {
+BUILT_IN: dict[str, Characteristic] = {
     function.__name__: function
     for function in (dollar_volume, volatility, reversal, momentum, mean_return, beta)
 }
@@ -84,38 +89,98 @@ def available(prices: Prices) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*built_in, *prices.characteristics)))
 
 
-def measure(prices: Prices, names: Sequence[str]) -> pl.DataFrame:
+def name_of(characteristic: str | Characteristic) -> str:
+    """A name, or a function's."""
+    name = getattr(characteristic, "__name__", characteristic)
+    if (
+        not isinstance(name, str)
+        or name in ("<lambda>", "date", "symbol", "ret")
+        or name[:1] == "_"
+    ):
+        raise InputError(
+            f"{name!r} cannot be a characteristic. Give a name, or a function written with `def` "
+            "and named for what it measures."
+        )
+    return name
+
+
+def measure(prices: Prices, characteristics: Sequence[str | Characteristic]) -> pl.DataFrame:
     """The unranked characteristics known at each date's close, for stocks with a year of history.
 
-    Beside `date`, `symbol` and `names` stand the date's own return `_ret`, and the next date's with
-    its flag: `_next_ret`, `_next_suspect`. Nowhere else is the past joined to the future.
+    Beside `date`, `symbol` and those stand the row's `_ret`, `_stale` and `_delisted`, and the next
+    date's `_next_ret` and `_next_suspect`. Nowhere else is the past joined to the future.
     """
-    if unknown := [name for name in names if name not in available(prices)]:
-        raise InputError(
-            f"The data cannot supply the characteristic {unknown[0]!r}. "
-            f"Choose from {', '.join(available(prices))}."
-        )
     year = PERIODS_PER_YEAR[prices.frequency]
-    windows = Windows(year // 12, year)
-    market = pl.col("ret").clip(-0.5, 0.5).mean().over("date")  # one bad price must not move it
     columns = {
-        name: pl.col(name) if name in prices.characteristics else BUILT_IN[name](windows)
-        for name in names
-    } | {
+        name_of(c): _expression(c, prices, Windows(year // 12, year)) for c in characteristics
+    }
+    within_stock = columns | {
         "_next_ret": pl.col("ret").shift(-1),
         "_next_suspect": pl.col("suspect").shift(-1),
-        "_ret": pl.col("ret"),
         "_age": pl.int_range(pl.len()),
     }
-    return (
+    market = pl.col("ret").clip(-0.5, 0.5).mean().over("date")  # one bad price must not move it
+    measured = (
         on_calendar(prices.table)
         .with_columns(_market=pl.when(pl.col("ret").is_not_null()).then(market))
-        .select("date", "symbol", **{k: value.over("_stock") for k, value in columns.items()})
+        .select(
+            "date",
+            "symbol",
+            pl.col("ret", "stale", "delisted").name.prefix("_"),
+            **{name: value.over("_stock") for name, value in within_stock.items()},
+        )
         .filter(pl.col("date").is_not_null(), pl.col("_age") >= year)
-        .with_columns(pl.when(pl.col(name).is_finite()).then(pl.col(name)) for name in names)
+        .with_columns(pl.when(pl.col(name).is_finite()).then(pl.col(name)) for name in columns)
         .drop("_age")
-        .collect()
     )
+    try:
+        return measured.collect()
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"A characteristic cannot be computed: {cause}") from error
+
+
+def _expression(characteristic: str | Characteristic, prices: Prices, windows: Windows) -> pl.Expr:
+    if not isinstance(characteristic, str):
+        name = name_of(characteristic)
+        if name in available(prices) and characteristic is not BUILT_IN.get(name):
+            raise InputError(f"There is a characteristic called {name!r} already. Rename yours.")
+        if not isinstance(values := characteristic(windows), pl.Expr):
+            raise InputError(f"{name} must return a polars expression.")
+        return values.cast(pl.Float64)
+    if characteristic not in available(prices):
+        raise InputError(
+            f"The data cannot supply the characteristic {characteristic!r}. "
+            f"Choose from {', '.join(available(prices))}."
+        )
+    own = characteristic in prices.characteristics
+    return pl.col(characteristic) if own else BUILT_IN[characteristic](windows)
+
+
+def check_characteristic(characteristic: Characteristic, prices: Prices) -> None:
+    """Put a characteristic through the checks that ours pass, and raise at the first it fails.
+
+    Its values must stay the same when later rows are removed, and when the stocks are renamed.
+    """
+    name, table, dates = name_of(characteristic), prices.table, prices.calendar
+
+    def values(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.sort("symbol", "date")
+        return measure(replace(prices, table=rows), [characteristic]).select("date", "symbol", name)
+
+    def differ(some: pl.DataFrame) -> bool:
+        both = some.rename({name: "_again"}).join(whole, ["date", "symbol"])
+        return not np.allclose(both["_again"], both[name], 1e-6, 1e-12, equal_nan=True)
+
+    whole = values(table)
+    if whole[name].drop_nulls().n_unique() < 2:
+        raise InputError(f"{name} does not vary, or has no value after a year of history.")
+    for last in dates.filter(dates >= whole["date"].min()).gather_every(len(dates) // 7 + 1):
+        if differ(values(table.filter(pl.col("date") <= last))):
+            raise InputError(f"{name} uses the future: rows after {last} change its past values.")
+    swap = pl.col("symbol").replace(prices.symbols, prices.symbols[::-1])
+    if differ(values(table.with_columns(swap)).with_columns(swap)):
+        raise InputError(f"{name} depends on the stocks' names, or on their order.")
 
 
 def on_calendar(table: pl.DataFrame) -> pl.LazyFrame:

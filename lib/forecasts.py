@@ -106,9 +106,15 @@ def forecast(model: Model, *panels: Panel) -> dict[str, np.ndarray]:
     ones only supply the factors' history.
     """
     check_order(panels)
-    target = panels[-1]
     factors = np.concatenate([model.factors(panel) for panel in panels])
-    loadings, first = model.loadings(target), len(factors) - len(target.dates)
+    return forecast_rows(panels[-1], model.loadings(panels[-1]), factors)
+
+
+def forecast_rows(
+    target: Panel, loadings: np.ndarray, factors: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The same, from the rows' loadings and a history of factors that ends with their dates."""
+    first = len(factors) - len(target.dates)
     return {
         name: combine(target, loadings, forecaster(factors, target.periods_per_year)[first:])
         for name, forecaster in FORECASTERS.items()

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ._support.errors import InputError
-from .inference import bootstrap_means, middle_95
+from .inference import bootstrap_means, hac_mean, middle_95
 from .models.base import Model, combine, reconstruct
 from .panels import Panel
 
@@ -32,6 +32,12 @@ def r2_interval(panel: Panel, predicted: np.ndarray) -> tuple[float, float]:
     return middle_95(1 - errors[size > 0] / size[size > 0])
 
 
+def r2_p_value(panel: Panel, predicted: np.ndarray) -> float:
+    """Diebold and Mariano's test that R² is 0: that the errors are as large as the returns."""
+    errors, size = squared_errors(panel, predicted).T
+    return hac_mean(size - errors).p
+
+
 def total_r2(model: Model, panel: Panel) -> float:
     """The share of squared returns that the model explains with each date's own factors."""
     return r2(panel, reconstruct(model, panel))
@@ -39,16 +45,14 @@ def total_r2(model: Model, panel: Panel) -> float:
 
 def held_out_r2(model: Model, panel: Panel) -> float:
     """Total R² when no stock's return has entered the factors that explain it."""
-    return r2(panel, reconstruct_held_out(model, panel))
+    return r2(panel, reconstruct_held_out(model, panel, model.loadings(panel)))
 
 
-def reconstruct_held_out(model: Model, panel: Panel, folds: int = 5) -> np.ndarray:
+def reconstruct_held_out(model: Model, panel: Panel, loadings: np.ndarray) -> np.ndarray:
     """Reconstruct each fifth of a date's stocks from the factors of the other four fifths."""
-    fold = (np.arange(len(panel.returns)) - panel.starts[panel.day]) % folds
-    loadings, fitted = model.loadings(panel), np.empty(len(fold))
-    for k in range(folds):
-        others = replace(panel, returns=np.where(fold == k, np.nan, panel.returns))
-        fitted[fold == k] = combine(panel, loadings, model.factors(others))[fold == k]
+    fitted = np.empty(len(loadings))
+    for rows, others in panel.folds:
+        fitted[rows] = combine(panel, loadings, model.factors(others))[rows]
     return fitted
 
 

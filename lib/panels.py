@@ -1,7 +1,7 @@
 """The one data type that models see: returns beside what was known before them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,10 @@ import polars as pl
 from ._support.errors import InputError
 
 Day = np.datetime64 | str
+# A stock could not be sold on the date `halted`, and next traded on `resumed`, after `move`.
+HALT = np.dtype(
+    [("stock", "i4"), ("halted", "M8[D]"), ("resumed", "M8[D]"), ("move", "f8"), ("suspect", "?")]
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +34,9 @@ class Panel:
     names: tuple[str, ...]  # (P,)
     periods_per_year: int
     notes: tuple[str, ...] = ()
+    halts: np.ndarray = field(default_factory=lambda: np.empty(0, HALT))  # for holders to bear
+    top: int | None = None  # the limit on a date's stocks, if there was one
+    left_out: dict[str, int] = field(default_factory=dict)  # reason -> rows of the prices
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -50,10 +57,10 @@ class Panel:
         """Each row's position in `dates`."""
         return np.repeat(np.arange(len(self.dates)), self.counts)
 
-    @cached_property
+    @property
     def labels(self) -> np.ndarray:
-        """What scores compare with: the raw returns, less the suspected data errors."""
-        return np.where(self.suspect, np.nan, self.returns)
+        """What scores compare with: every return as the data gives it, however wild or suspect."""
+        return self.returns
 
     @cached_property
     def tamed(self) -> np.ndarray:
@@ -79,6 +86,15 @@ class Panel:
     def managed(self) -> np.ndarray:
         """The managed portfolios x = (Z′Z)⁻¹Z′r, a row a date."""
         return least_squares(*self.moments)
+
+    @cached_property
+    def folds(self) -> list[tuple[np.ndarray, "Panel"]]:
+        """Each fifth of every date's rows, beside a panel in which their returns are missing."""
+        fold = (np.arange(len(self.returns)) - self.starts[self.day]) % 5
+        held = [fold == k for k in range(5)]
+        return [
+            (rows, replace(self, returns=np.where(rows, np.nan, self.returns))) for rows in held
+        ]
 
     def cross_products(
         self, columns: np.ndarray, constant: bool = False, missing_weight: float = 0.0
@@ -135,6 +151,11 @@ class Panel:
             self.between(train_end, valid_end),
             self.between(valid_end),
         )
+
+    def without_suspects(self) -> "Panel":
+        """The panel with its suspect returns missing. Finding those takes hindsight."""
+        returns = np.where(self.suspect, np.nan, self.returns)
+        return replace(self, returns=returns, halts=self.halts[~self.halts["suspect"]])
 
     def to_frame(self) -> pl.DataFrame:
         """The panel as a long table: `date`, `symbol`, the characteristics and `ret`."""

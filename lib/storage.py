@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +13,11 @@ import polars as pl
 
 from ._support.errors import InputError
 from ._support.safe_writes import write_files
+from .characteristics import Characteristic, available, name_of
 from .datasets.prices import PERIODS_PER_YEAR, Prices
 from .forecasts import forecast
 from .models.base import Model
-from .models.catalogue import make_model
+from .models.catalogue import MODELS, make_model
 from .study import Study, forecast_table
 from .study.splits import FEWEST_TRAINING_DATES
 from .universe import make_panel
@@ -33,14 +35,14 @@ class Fitted:
     own: tuple[str, ...]  # those of them that were the reader's columns
     frequency: str
     seen_until: str  # the last date that fitting or validation used
-    top: int = 500
+    top: int | None = None
     start: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # `own` and `lag`, for `load_prices`
 
     @classmethod
     def of(cls, study: Study, prices: Prices, **recipe: Any) -> Self:
-        """A study's latest fits. Give `top` and `start` as they were given to `make_panel`."""
-        names = study.test.names
+        """A study's latest fits. Give `start` as it was given to `make_panel`."""
+        names, recipe = study.test.names, recipe | {"top": study.test.top}
         return cls(
             models={name: result.predictions.model for name, result in study.results.items()},
             characteristics=names,
@@ -50,11 +52,19 @@ class Fitted:
             **recipe,
         )
 
-    def forecast_next(self, prices: Prices) -> pl.DataFrame:
-        """Forecasts for the date after `prices` end, laid out as `Study.forecasts` does."""
+    def forecast_next(
+        self, prices: Prices, functions: Sequence[Characteristic] = ()
+    ) -> pl.DataFrame:
+        """Forecasts for the date after `prices` end, laid out as `Study.forecasts` does.
+
+        No code is saved, so give again any `functions` of your own that made characteristics.
+        """
         last = str(prices.table["date"].max())
         self._check(prices, last)
-        panel = make_panel(prices, self.characteristics, top=self.top, start=self.start, ahead=True)
+        own = {name_of(function): function for function in functions}
+        chosen = [own.get(name, name) for name in self.characteristics]
+        top = self.top if "dollar_volume" in available(prices) else None
+        panel = make_panel(prices, chosen, top=top, start=self.start, ahead=True)
         if str(panel.dates[-1]) <= last:
             raise InputError(
                 f"Too few stocks are eligible on the last date, {last}, to forecast the next. "
@@ -93,9 +103,8 @@ class Fitted:
         settings = {}
         arrays: dict[str, Any] = {}
         for name, model in self.models.items():
-            if type(model) is not type(make_model(name)):
-                raise InputError(f"{name!r} is not a {type(model).__name__}. Use its own name.")
             settings[name] = {f.name: getattr(model, f.name) for f in fields(model) if f.init}
+            settings[name]["kind"] = _kind(model)
             arrays |= {f"{name}/{key}": value for key, value in model.learned.items()}
         header = {"format": FORMAT, "mark": MARK} | vars(self) | {"models": settings}
         arrays["header"] = np.frombuffer(json.dumps(header, default=str).encode(), np.uint8)
@@ -117,9 +126,12 @@ class Fitted:
             header = json.loads(arrays.pop("header").tobytes())
             if (found := header["format"]) != FORMAT:
                 raise InputError(f"it has format {found}, and this version reads {FORMAT}")
-            models = {name: make_model(name, **_tuples(s)) for name, s in header["models"].items()}
+            models = {
+                name: make_model(s.pop("kind", name), **_tuples(s))
+                for name, s in header["models"].items()
+            }
             for key, value in arrays.items():
-                name, _, part = key.partition("/")
+                name, _, part = key.rpartition("/")
                 models[name].learned[part] = value
             for model in models.values():
                 model.feature_names_in_ = tuple(header["characteristics"])
@@ -144,6 +156,17 @@ class Fitted:
 def model_file(path: str | Path) -> Path:
     """`path` if it names an `.npz` file, and otherwise `model.npz` in that folder."""
     return Path(path) if Path(path).suffix.lower() == ".npz" else Path(path, "model.npz")
+
+
+def _kind(model: Model) -> str:
+    """A name in the catalogue for the model's class."""
+    for name, (_, class_name, _) in MODELS.items():
+        if class_name == type(model).__name__ and type(make_model(name)) is type(model):
+            return name
+    raise InputError(
+        f"A {type(model).__name__} cannot be saved: the file holds no code, so it can name only "
+        "the classes of the catalogue. Keep the model's `learned` arrays yourself."
+    )
 
 
 def _tuples(record: dict[str, Any]) -> dict[str, Any]:

@@ -7,67 +7,71 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from ._support.errors import InputError
-from .characteristics import BUILT_IN, DEFAULT, available, centred_rank, measure
+from ._support.errors import InputError, option
+from .characteristics import (
+    BUILT_IN,
+    DEFAULT,
+    Characteristic,
+    available,
+    centred_rank,
+    measure,
+    name_of,
+)
 from .datasets.prices import PERIODS_PER_YEAR, Prices
-from .panels import Panel
+from .panels import HALT, Panel
+
+DAILY_TOP = 500
+SAME_STOCK = pl.col("symbol") == pl.col("symbol").shift()
 
 
 def make_panel(
     prices: Prices,
-    characteristics: Sequence[str] | None = None,
+    characteristics: Sequence[str | Characteristic] | None = None,
     *,
-    top: int = 500,
+    top: int | None = None,
     start: date | str | None = None,
     end: date | str | None = None,
     ahead: bool = False,
 ) -> Panel:
-    """Rank the `top` most liquid stocks' characteristics, and pair them with the next returns.
+    """Rank the eligible stocks' characteristics, and pair them with the next returns.
 
-    A stock is eligible on a date if it traded then and has a year of history. Prices outside
-    `start` to `end` are ignored. With `ahead`, the panel ends on the date after the data does,
-    which has characteristics but no returns yet.
+    A characteristic is a name, or a function of your own. A stock is eligible on a date if it
+    traded then, has a year of history, and is among the `top` most liquid: by default 500 in daily
+    data with volume, and otherwise all. Prices outside `start` to `end` are ignored. With `ahead`,
+    the panel ends on the date after the data does, which has characteristics but no returns yet.
     """
-    prices, notes = within(prices, start, end), []
-    has_volume = "dollar_volume" in available(prices)
-    if not has_volume:
+    given, prices, notes = len(prices.table), within(prices, start, end), []
+    if "dollar_volume" not in available(prices):
         notes.append(
             "The data has no volume, so there is no dollar_volume characteristic and every stock "
             "with a year of history is eligible."
         )
     if characteristics is None:
         characteristics = [n for n in (*DEFAULT, *prices.characteristics) if n in available(prices)]
-    names = tuple(dict.fromkeys(characteristics))
-    if not names or top < 1:
-        raise InputError("A panel needs at least one characteristic, and `top` at least 1.")
-    needed = tuple(dict.fromkeys(names + ("dollar_volume",) * has_volume))
-    calendar = prices.table["date"].unique().sort()
-    known = (
-        measure(prices, needed)
-        .lazy()
-        .drop_nulls([name for name in needed if name in BUILT_IN])
-        .filter(ahead | (pl.col("date") < calendar[-1]))
-        .sort("date", maintain_order=True)  # which speeds up everything done within a date
-        .collect()
-    )
-    if has_volume:
-        place = pl.col("dollar_volume").rank("min", descending=True).over("date")
-        known = known.filter(place <= top)
+    chosen = tuple(dict.fromkeys(characteristics))
+    names, top = tuple(map(name_of, chosen)), limit(prices, top)
+    if not names or len(set(names)) < len(names):
+        raise InputError("A panel needs at least one characteristic, and a name for each.")
+    known, left_out = eligible(prices, chosen, top, ahead)
     fewest = len(names) + 2  # one more than the managed portfolios, which would fit exactly
     crowded = known.filter(pl.len().over("date") >= fewest)
     if crowded.is_empty():
-        raise too_thin(prices, min(top, prices.table["symbol"].n_unique()), fewest)
+        raise too_thin(prices, min(top or len(prices.symbols), len(prices.symbols)), fewest)
     if thin := known["date"].n_unique() - crowded["date"].n_unique():
         notes.append(f"Dates left out for having fewer than {fewest} eligible stocks: {thin:,}.")
+    left_out = (
+        {"outside the chosen dates": given - len(prices.table)}
+        | left_out
+        | {"too few eligible stocks": known["_next_ret"].count() - crowded["_next_ret"].count()}
+    )
 
     # Ordering a date's rows by rank, not by name, makes results independent of the symbols.
     ranked = crowded.with_columns(centred_rank(name).cast(pl.Float32) for name in names)
     ranked = ranked.sort("date", *names, "_ret", maintain_order=True)
     check_distinct(ranked, names)
     runs, symbols = ranked["date"].rle().struct.unnest(), ranked["symbol"].unique().sort()
-    following = calendar.append(next_date(prices)).gather(calendar.search_sorted(runs["value"]) + 1)
     return Panel(
-        dates=following.to_numpy(),
+        dates=following(prices, runs["value"]).to_numpy(),
         starts=np.concatenate([[0], runs["len"].cast(pl.Int64).cum_sum()]),
         symbols=symbols.to_numpy().astype(str),
         stock=ranked["symbol"].cast(pl.Enum(symbols)).to_physical().to_numpy().astype(np.int32),
@@ -75,9 +79,93 @@ def make_panel(
         returns=ranked["_next_ret"].to_numpy(),
         suspect=ranked["_next_suspect"].fill_null(False).to_numpy(),
         names=names,
-        periods_per_year=PERIODS_PER_YEAR[prices.frequency],
+        periods_per_year=prices.periods_per_year,
         notes=tuple(notes),
+        halts=halts(prices, symbols),
+        top=top,
+        left_out={why: rows for why, rows in left_out.items() if rows},
     )
+
+
+def limit(prices: Prices, top: int | None) -> int | None:
+    """How many of a date's most liquid stocks to keep, or None for all."""
+    if top is not None and top < 1:
+        raise InputError("`top` must be at least 1.")
+    if "dollar_volume" in available(prices):
+        return top or (DAILY_TOP if prices.frequency == "daily" else None)
+    if top and top < prices.table["date"].unique_counts().to_numpy().max():
+        raise InputError(
+            f"{option('top', top)} keeps the most liquid stocks, but the data has no volume and "
+            "raw price to rank them by. Add those columns, or leave `top` out."
+        )
+    return None
+
+
+def eligible(
+    prices: Prices, chosen: tuple[str | Characteristic, ...], top: int | None, ahead: bool
+) -> tuple[pl.DataFrame, dict[str, int]]:
+    """The eligible rows of `measure`, and why each other row's return will not be scored."""
+    needed = chosen + ("dollar_volume",) * bool(top and "dollar_volume" not in map(name_of, chosen))
+    known = measure(prices, needed).sort("date", maintain_order=True)  # quicker within dates
+    returns, gaps = (prices.table[name].count() for name in ("ret", "gap_ret"))
+    resumed = pl.col("ret").filter(SAME_STOCK & ~on_the_eve(prices))
+    late = prices.table.select(resumed.count()).item()
+    left_out = {
+        "no return: a first price, or a blank": len(prices.table) - returns - gaps,
+        "after a gap; whoever held the stock bears the move": gaps + late,
+        "in the stock's first year, which characteristics use up": (
+            returns - late - known["_next_ret"].count()
+        ),
+    }
+    ours = [n for n in needed if n in BUILT_IN and n not in prices.characteristics]
+    rules = {
+        "after a delisting": pl.col("_delisted"),
+        "after a stale price; whoever held the stock bears the move": pl.col("_stale"),
+        "too few recent prices or volumes for a characteristic": pl.any_horizontal(
+            False, *(pl.col(name).is_null() for name in map(name_of, ours))
+        ),
+    }
+    if top:
+        place = pl.col("dollar_volume").rank("min", descending=True).over("date")
+        rules[f"not among the {top:,} most liquid"] = (place > top).fill_null(True)
+    for why, unwanted in rules.items():
+        before, known = known["_next_ret"].count(), known.filter(~unwanted)
+        left_out[why] = before - known["_next_ret"].count()
+    return known.filter(ahead | (pl.col("date") < prices.calendar[-1])), left_out
+
+
+def on_the_eve(prices: Prices) -> pl.Expr:
+    """Whether each row's stock also has a row on the calendar's previous date."""
+    place = prices.calendar.search_sorted(prices.table["date"]).cast(pl.Int64)
+    return SAME_STOCK & (place.diff() == 1)
+
+
+def following(prices: Prices, dates: pl.Series) -> pl.Series:
+    """The date after each of `dates`."""
+    calendar = pl.concat([prices.calendar, prices.next_date])
+    return calendar.gather(calendar.search_sorted(dates) + 1)
+
+
+def halts(prices: Prices, symbols: pl.Series) -> np.ndarray:
+    """Each spell in which one of `symbols` had no price or a stale one, and then traded again."""
+    unbroken = on_the_eve(prices) & pl.col("gap_ret").is_null() & ~pl.col("stale").shift()
+    ends = (
+        prices.table.select(
+            "symbol",
+            "date",
+            "suspect",
+            "stale",
+            move=pl.coalesce("ret", "gap_ret"),
+            unbroken=unbroken,
+        )
+        .filter(~pl.col("stale"))
+        .with_columns(last=pl.when(SAME_STOCK).then(pl.col("date").shift()))
+        .filter(~pl.col("unbroken"), pl.col("symbol").is_in(symbols.implode()))
+        .drop_nulls(["last", "move"])
+    )
+    stock = ends["symbol"].cast(pl.Enum(symbols)).to_physical()
+    columns = stock, following(prices, ends["last"]), ends["date"], ends["move"], ends["suspect"]
+    return np.rec.fromarrays([column.to_numpy() for column in columns], HALT)
 
 
 def within(prices: Prices, start: date | str | None, end: date | str | None) -> Prices:
@@ -94,19 +182,9 @@ def within(prices: Prices, start: date | str | None, end: date | str | None) -> 
     return replace(prices, table=table)
 
 
-def next_date(prices: Prices) -> pl.Series:
-    """The date after the data ends: the next month's end, or the next day that could trade."""
-    dates = prices.table["date"]
-    last = dates.top_k(1)
-    if prices.frequency == "monthly":
-        return last.dt.offset_by("1mo").dt.month_end()
-    trades_at_weekends = bool((dates.dt.weekday() > 5).any())
-    return last.dt.add_business_days(1, week_mask=[True] * 5 + [trades_at_weekends] * 2)
-
-
 def too_thin(prices: Prices, stocks: int, fewest: int) -> InputError:
     """Say why no date has enough eligible stocks."""
-    year, dates = PERIODS_PER_YEAR[prices.frequency], prices.table["date"].n_unique()
+    year, dates = PERIODS_PER_YEAR[prices.frequency], len(prices.calendar)
     if stocks < fewest:
         return InputError(
             f"Too few stocks: {stocks}, where {fewest - 2} characteristics need at least {fewest} "

@@ -161,15 +161,17 @@ quiz("panel-gap-output")
 # market equity, which it is not: that needs the number of shares outstanding.
 #
 # We compute the first three. A window may have holes, provided that two thirds of it is there, so a
-# short halt does not erase a firm for a month.
+# short halt does not erase a firm for a month. The move across a halt is no one day's return, but
+# it is part of the month's, so `growth` runs from the last price that there was.
 
 # %%
 month = {"window_size": 21, "min_samples": 14}
-dollars, growth = pl.col("close") * pl.col("volume"), pl.col("ret").log1p()
+dollars = pl.col("close") * pl.col("volume")
+growth = (pl.col("close") / pl.col("close").forward_fill().shift()).log()
 rows = rows.with_columns(
     dollar_volume=dollars.log().rolling_mean(**month).over("symbol"),
     volatility=pl.col("ret").rolling_std(**month).over("symbol"),
-    reversal=(21 * growth.rolling_mean(**month).over("symbol")).exp() - 1,
+    reversal=growth.rolling_sum(**month).over("symbol").exp() - 1,
 )
 
 # %% [markdown]
@@ -187,9 +189,10 @@ rows = rows.with_columns(
 #
 # The **universe** is the set of stocks that we study on a date. Illiquid stocks have stale prices
 # and cannot be traded in size, so we keep the most liquid: 500 by default, and six in the toy. A
-# stock is eligible if it traded on the date and has a year of history. We choose afresh on *every*
-# date, by trailing dollar volume. "The most liquid stocks of the whole sample" sounds as harmless,
-# but it selects the firms that were going to grow.
+# stock is eligible if it traded on the date and has a year of history. (Some files repeat a dead
+# stock's last price, so the library also drops one that has not moved for a week.) We choose afresh
+# on *every* date, by trailing dollar volume. "The most liquid stocks of the whole sample" sounds as
+# harmless, but it selects the firms that were going to grow.
 
 # %%
 traded = pl.col("close").is_not_null()
@@ -232,7 +235,8 @@ assert universe.filter(pl.col("symbol") == "J")["date"].min() == days[372]
 # %% [markdown]
 # The crosses are **missing labels**, and it is tempting to drop those rows. But that would use
 # tomorrow's news to decide who was eligible today, and would shift today's ranks. We keep them.
-# Such a stock gets a forecast like any other, and is skipped only when a return is needed.
+# Such a stock gets a forecast like any other, and is skipped only when a one-day return is needed.
+# A portfolio that bought E cannot sell it during the halt, and bears the whole move when it ends.
 
 # %% tags=["remove-input"]
 quiz("panel-find-leak")
@@ -309,8 +313,7 @@ assert same and ours["date", "symbol"].equals(theirs["date", "symbol"])
 #
 # - Models learn from `panel.tamed`. Take the range that holds the middle 80% of a date's returns. A
 #   return more than five times its width outside it is pulled in to that limit.
-# - Scores use `panel.labels`. These are the raw returns, less the few that were flagged on reading
-#   as data errors, such as a price spike that reverses at once.
+# - Scores use `panel.labels`. These are the returns just as the file gives them.
 
 # %% tags=["hide-input"]
 events = {
@@ -321,22 +324,27 @@ events = {
 }
 keys = small.keys().rows()
 at = [keys.index((days[day].item(), symbol)) for day, symbol in events.values()]
-versions = {name: getattr(small, name)[at] for name in ["returns", "tamed", "labels"]}
+versions = {name: getattr(small, name)[at] for name in ["tamed", "labels", "suspect"]}
 table(
     pd.DataFrame(versions, index=list(events)),
     "The toy's accidents, as the panel records them. A dash is a missing value.",
-    formats=dict.fromkeys(versions, "{:.1%}"),
+    formats={"tamed": "{:.1%}", "labels": "{:.1%}"},
 )
 
 # %% tags=["remove-cell"]
-raw, tamed, labels = versions.values()
-assert raw[0] == tamed[0] == labels[0] < -0.15 and raw[1] == labels[1] < tamed[1]
-assert tamed[2] < raw[2] / 10 and np.isnan([labels[2], raw[3], tamed[3], labels[3]]).all()
+tamed, labels, suspect = versions.values()
+assert tamed[0] == labels[0] < -0.15 and labels[1] < tamed[1] and tamed[2] < labels[2] / 10
+assert np.isnan([tamed[3], labels[3]]).all() and suspect.tolist() == [False, False, True, False]
 
 # %% [markdown]
 # The crash passes untouched, since the whole crowd fell together. The collapse is softened for
-# learning and counts in full in the score. The typing error is kept out of the score, and merely
-# tamed for learning: it takes the next day's price to recognise it, and a model may not look there.
+# learning and counts in full in the score. So does the typing error, though it is marked as
+# **suspect** because the price came straight back.
+#
+# Why score a return that we do not believe? Because it took the *next* day's price to doubt it.
+# Suppose that some real crashes rebound and others go on falling. Erase the pairs that rebound, and
+# betting against every crash seems to pay, in a game that is fair. So the marks change no score.
+# The library only checks whether a verdict would differ without them, and if so it gives none.
 
 # %% tags=["remove-input"]
 quiz("panel-tamed")
@@ -649,9 +657,8 @@ print(f"simulated {with_twin / without:.1f}, formula {formula:.1f}")
 source(lib.characteristics.momentum)
 
 # %% tags=["solution"]
-library = lib.characteristics.measure(lib.load_prices(toy), ["momentum"]).filter(symbol="D")[
-    "momentum"
-][-1]
+measured = lib.characteristics.measure(lib.load_prices(toy), ["momentum"])
+library = measured.filter(symbol="D")["momentum"][-1]
 price = toy.filter(symbol="D")["close"]
 direct = price[-1 - 21] / price[-1 - 252] - 1
 print(f"library {library:.4%}, from two prices {direct:.4%}")

@@ -98,7 +98,7 @@ questions:
         holds: np.isnan(panel.labels[0])
     explanation: >
       Models learn from `tamed`, which pulls in returns that are far from their date's crowd. Scores use
-      `labels`, which keeps every genuine return as it was.
+      `labels`, which keeps every return as it was.
     check: |
       from dataclasses import replace
       from lib.simulate import simulate_market

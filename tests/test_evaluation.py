@@ -1,6 +1,6 @@
 """Scores and inference against pandas, SciPy and statsmodels."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from lib.inference import bootstrap_interval, bootstrap_means, hac_mean, holm
 from lib.metrics import r2, rank_ic
 from lib.portfolios import long_short
 from lib.simulate import simulate_market
-from lib.study.results import score_forecast
+from lib.study.results import score_forecast, score_r2
 
 
 @pytest.fixture
@@ -34,11 +34,14 @@ def panel():
     return simulate_market(30, 40, exit_rate=0).panel
 
 
+def newey_west(series):
+    options = {"maxlags": int(4 * (len(series) / 100) ** (2 / 9)), "use_correction": True}
+    return sm.OLS(series, np.ones(len(series))).fit(cov_type="HAC", cov_kwds=options, use_t=True)
+
+
 @pytest.mark.parametrize("n", [12, 123, 200])
 def test_hac_is_statsmodels(factors, n):
-    options = {"maxlags": int(4 * (n / 100) ** (2 / 9)), "use_correction": True}
-    fit = sm.OLS(factors[:n, 0], np.ones(n)).fit(cov_type="HAC", cov_kwds=options, use_t=True)
-    ours = hac_mean(factors[:n, 0])
+    fit, ours = newey_west(factors[:n, 0]), hac_mean(factors[:n, 0])
     np.testing.assert_allclose([ours.low, ours.high, ours.p], [*fit.conf_int()[0], fit.pvalues[0]])
 
 
@@ -83,12 +86,14 @@ def test_tied_forecasts_have_no_ic_and_no_position(panel):
         hac_mean(score.ics)
 
 
-def test_scores_do_not_clip_a_crash_but_skip_a_suspected_error(panel):
+def test_scores_count_a_crash_in_full_even_if_it_is_suspect(panel):
     first = np.arange(1200) == 0
     crashed = replace(panel, returns=np.where(first, -0.9, panel.returns))
     missed = (0.9 + panel.returns[0]) ** 2 / np.sum(crashed.returns**2)
     assert r2(crashed, panel.returns) == pytest.approx(1 - missed)
-    assert r2(replace(crashed, suspect=first), panel.returns) == 1
+    marked = replace(crashed, suspect=first)
+    assert r2(marked, panel.returns) == pytest.approx(1 - missed)
+    assert r2(marked.without_suspects(), panel.returns) == 1
 
 
 def test_the_portfolio_matches_a_wide_table_of_weights(rng):
@@ -103,6 +108,37 @@ def test_the_portfolio_matches_a_wide_table_of_weights(rng):
     np.testing.assert_allclose(ours.gross, (weights * returns).sum(axis=1))
     np.testing.assert_allclose(ours.turnover, (weights - drifted).abs().sum(axis=1))
     np.testing.assert_allclose(ours.gross - ours.net(0.002), 0.002 * ours.turnover)
+
+
+@pytest.mark.parametrize(("frequency", "year"), [("daily", 252), ("monthly", 12)])
+def test_sharpe_ratios_are_annualised_with_their_intervals(frequency, year, rng):
+    panel = simulate_market(30, 100, exit_rate=0, frequency=frequency).panel
+    score = score_forecast(panel, panel.returns + rng.normal(0, 0.3, 3000))
+    for ours, returns in (
+        (score.sharpe, score.portfolio.gross),
+        (score.net_sharpe, score.portfolio.gross - 0.001 * score.portfolio.turnover),
+    ):
+        fit = newey_west(returns / returns.std(ddof=1) * np.sqrt(year))
+        np.testing.assert_allclose(
+            astuple(ours), [fit.params[0], *fit.conf_int()[0], fit.pvalues[0]]
+        )
+
+
+def test_the_r2_interval_has_the_width_of_the_delta_method(rng):
+    panel = simulate_market(10, 4000, exit_rate=0, volatilities=(0.01, 0, 0)).panel
+    fitted = 0.5 * panel.returns + rng.normal(0, 0.01, 40_000)
+    errors, size = ((x**2).reshape(-1, 10).sum(1) for x in (panel.returns - fitted, panel.returns))
+    ratio = errors.sum() / size.sum()
+    reach = 1.96 * np.std(errors - ratio * size) / size.mean() / np.sqrt(4000)
+    ours = score_r2(panel, fitted)
+    assert ours.value == pytest.approx(1 - ratio)
+    assert [ours.value - ours.low, ours.high - ours.value] == pytest.approx([reach] * 2, rel=0.2)
+
+
+def test_the_r2_p_value_is_diebold_and_marianos(panel, rng):
+    forecasts = 0.02 * panel.returns + rng.normal(0, 0.003, 1200)
+    gains = (panel.returns**2 - (panel.returns - forecasts) ** 2).reshape(40, 30).sum(1)
+    assert score_r2(panel, forecasts).p == pytest.approx(newey_west(gains).pvalues[0])
 
 
 def test_the_ic_test_holds_its_size_on_500_null_markets(rng):

@@ -10,6 +10,7 @@ from lib.plots import results as charts
 from lib.plots import to_png
 from lib.portfolios import Portfolio
 from lib.study import verdicts
+from lib.study.results import p_column
 
 SCORES = ("total_r2", "held_out_r2", "predictive_r2", "ic", "sharpe", "net_sharpe")
 
@@ -22,7 +23,8 @@ def table(**t_statistics):
         for score in SCORES if t is not None else SCORES[:3]:
             for end, reach in {"": 0, "_low": norm.ppf(0.025), "_high": norm.ppf(0.975)}.items():
                 row[score + end] = ((t or 0) + reach) / 100
-        rows.append(row | ({} if t is None else {"p": 2 * norm.sf(abs(t)), "detectable_ic": 0.028}))
+            row[p_column(score)] = 2 * norm.sf(abs(t or 0))
+        rows.append(row | ({} if t is None else {"detectable_ic": 0.028}))
     return pl.DataFrame(rows)
 
 
@@ -31,6 +33,12 @@ def test_p_values_match_statsmodels(score):
     rows = table(pca=-2.5, ipca=0.3, ca1=2.1, ca2=3.0, market=None)
     expected = multipletests(rows["p"].drop_nulls(), method="holm")[1]
     assert verdicts.tested(rows, score)["holm_p"].to_list() == pytest.approx(expected)
+
+
+def test_a_verdict_follows_the_p_value_and_not_the_interval():
+    rows = table(ca1=4.0).with_columns(sharpe_p=0.2, predictive_r2_p=0.2)
+    assert "Before costs, there is no evidence" in verdicts.trading_verdict(rows)
+    assert "no evidence" in verdicts.error_verdict(rows)
 
 
 def test_one_pass_among_many_tests_is_no_finding():
@@ -59,7 +67,7 @@ def test_a_significant_negative_score_is_not_called_skill():
 
 
 def test_costs_can_reverse_the_trading_verdict():
-    rows = table(ca1=4.0).with_columns(pl.col("^net_sharpe.*$") - 0.08)
+    rows = table(ca1=4.0).with_columns(pl.col("^net_sharpe(_low|_high)?$") - 0.08)
     verdict = verdicts.trading_verdict(rows)
     assert "Before costs, the Sharpe ratio is above zero for CA1" in verdict
     assert "after costs is below zero for CA1" in verdict

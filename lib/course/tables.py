@@ -43,6 +43,11 @@ def table_html(frame: Any, caption: str, formats: Mapping[Any, Format] | None = 
     )
 
 
+def literal(text: str) -> str:
+    """A reader's own text, such as a symbol, in which a table will see no Markdown or maths."""
+    return re.sub(r"[\\`*_$\[]", r"\\\g<0>", text)
+
+
 def _is_number(values: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 

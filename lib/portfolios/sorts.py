@@ -25,10 +25,11 @@ def long_short(panel: Panel, forecasts: np.ndarray, quantiles: int = 5) -> Portf
     """Buy the top fifth of each date's forecasts and sell the bottom fifth, in equal weights.
 
     Ties at the boundary go in together. A stock whose return turns out to be missing was still
-    bought: it earns 0.
+    bought: it earns 0 on that date, and the whole of its move on the date when it trades again.
     """
     returns, forecasts = np.nan_to_num(panel.labels), np.nan_to_num(forecasts)
     gross, turnover = np.zeros((2, len(panel.dates)))
+    positions = np.zeros(len(returns))  # what each row's holding is worth at the date's close
     held, previous = np.zeros(len(panel.symbols)), panel.stock[:0]
     for t, rows in enumerate(panel.rows()):
         scores, stocks = forecasts[rows], panel.stock[rows]
@@ -39,5 +40,20 @@ def long_short(panel: Panel, forecasts: np.ndarray, quantiles: int = 5) -> Portf
         departed = np.abs(held[previous]).sum() - np.abs(held[stocks]).sum()
         turnover[t] = np.abs(weights - held[stocks]).sum() + departed
         held[previous] = 0
-        held[stocks], previous = weights * (1 + returns[rows]), stocks
-    return Portfolio(gross, turnover)
+        held[stocks] = positions[rows] = weights * (1 + returns[rows])
+        previous = stocks
+    return Portfolio(gross + _borne_after_halts(panel, positions), turnover)
+
+
+def _borne_after_halts(panel: Panel, positions: np.ndarray) -> np.ndarray:
+    """What each date earns on holdings that could not be sold until then."""
+    halts = panel.halts[np.isin(panel.halts["halted"], panel.dates)]
+    halted, resumed = (panel.dates.searchsorted(halts[end]) for end in ("halted", "resumed"))
+    keys, wanted = (
+        day * len(panel.symbols) + stock
+        for day, stock in ((panel.day, panel.stock), (halted, halts["stock"]))
+    )
+    rows = np.flatnonzero(np.isin(keys, wanted))
+    _, row, halt = np.intersect1d(keys[rows], wanted, return_indices=True)
+    earned = positions[rows[row]] * halts["move"][halt]
+    return np.bincount(resumed[halt], earned, len(panel.dates))[: len(panel.dates)]

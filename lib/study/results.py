@@ -1,12 +1,13 @@
 """A model's predictions on test dates, and everything that the course measures about them."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ..inference import FEWEST_DATES, Estimate, bootstrap_interval, hac_mean
-from ..metrics import r2, r2_interval, rank_ic
+from ..metrics import r2, r2_interval, r2_p_value, rank_ic
 from ..models.base import Model
 from ..panels import Panel
 from ..portfolios import Portfolio, long_short, sharpe_interval, sharpe_ratio
@@ -16,11 +17,12 @@ from .splits import Split
 
 @dataclass(frozen=True)
 class Interval:
-    """A figure and its 95% interval."""
+    """A figure, its 95% interval, and the p-value of a test that it is zero."""
 
     value: float
     low: float
     high: float
+    p: float
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ class ForecastScore:
         return (
             {"mse_ratio": self.mse_ratio}
             | columns("predictive_r2", self.predictive_r2)
-            | columns("ic", Interval(ic.mean, ic.low, ic.high) if ic else None)
-            | {"p": ic.p if ic else None, "detectable_ic": ic.detectable if ic else None}
+            | columns("ic", Interval(ic.mean, ic.low, ic.high, ic.p) if ic else None)
+            | {"detectable_ic": ic.detectable if ic else None}
             | columns("sharpe", self.sharpe)
             | columns("net_sharpe", self.net_sharpe)
             | {"turnover": float(self.portfolio.turnover.mean())}
@@ -55,14 +57,19 @@ class ForecastScore:
 
 
 def columns(name: str, interval: Interval | None) -> dict[str, float | None]:
-    """An interval as the three fields `name`, `name_low` and `name_high`."""
-    values = astuple(interval) if interval else (None,) * 3
-    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+    """An interval as the fields `name`, `name_low`, `name_high` and its p-value's."""
+    values = astuple(interval) if interval else (None,) * 4
+    return dict(zip((name, f"{name}_low", f"{name}_high", p_column(name)), values, strict=True))
+
+
+def p_column(score: str) -> str:
+    """The name of a score's p-value. The IC's, which is the main test, is plain `p`."""
+    return "p" if score == "ic" else f"{score}_p"
 
 
 def score_r2(test: Panel, predicted: np.ndarray) -> Interval:
     """R² with its bootstrap interval."""
-    return Interval(r2(test, predicted), *r2_interval(test, predicted))
+    return Interval(r2(test, predicted), *r2_interval(test, predicted), r2_p_value(test, predicted))
 
 
 def score_forecast(test: Panel, forecasts: np.ndarray) -> ForecastScore:
@@ -72,7 +79,7 @@ def score_forecast(test: Panel, forecasts: np.ndarray) -> ForecastScore:
         return ForecastScore(score_r2(test, forecasts), ics, portfolio)
     year = test.periods_per_year
     gross, net = (
-        Interval(sharpe_ratio(returns, year), *sharpe_interval(returns, year))
+        Interval(sharpe_ratio(returns, year), *sharpe_interval(returns, year), hac_mean(returns).p)
         for returns in (portfolio.gross, portfolio.net())
     )
     return ForecastScore(
@@ -117,10 +124,10 @@ class Study:
     results: dict[str, Result]
 
     def table(self) -> pl.DataFrame:
-        """A row for each model and forecaster; intervals are in `_low` and `_high` columns."""
+        """A row for each model and forecaster; `_low`, `_high` and `_p` columns follow a score."""
         return pl.DataFrame(
             [
-                {"model": name, "forecaster": kind, "n_factors": self.settings.n_factors}
+                {"model": name, "forecaster": kind, "n_factors": self.n_factors(name)}
                 | columns("total_r2", result.total_r2)
                 | columns("held_out_r2", result.held_out_r2)
                 | forecaster.row()
@@ -128,6 +135,32 @@ class Study:
                 for kind, forecaster in result.forecasters.items()
             ]
         ).cast({pl.Null: pl.Float64})
+
+    def n_factors(self, name: str) -> int:
+        """A model's own K, or the study's if it has none."""
+        return getattr(self.results[name].predictions.model, "n_factors", self.settings.n_factors)
+
+    @cached_property
+    def suspects(self) -> pl.DataFrame:
+        """The `date`, `symbol` and `ret` of each suspect move on the test dates, largest first."""
+        test, halts = self.test, self.test.halts[self.test.halts["suspect"]]
+        halts = halts[(halts["halted"] >= test.dates[0]) & (halts["resumed"] <= test.dates[-1])]
+        rows = np.flatnonzero(test.suspect & np.isfinite(test.returns))
+        moves = {
+            "date": np.append(test.dates[test.day[rows]], halts["resumed"]),
+            "symbol": test.symbols[np.append(test.stock[rows], halts["stock"])],
+            "ret": np.append(test.returns[rows], halts["move"]),
+        }
+        return pl.DataFrame(moves).sort(-pl.col("ret").log1p().abs(), "date", "symbol")
+
+    @cached_property
+    def without_suspects(self) -> "Study":
+        """The same predictions, scored as if the suspect returns were missing."""
+        if self.suspects.is_empty():
+            return self
+        test = self.test.without_suspects()
+        results = {name: score(test, result.predictions) for name, result in self.results.items()}
+        return replace(self, test=test, results=results)
 
     def forecasts(self) -> pl.DataFrame:
         """Every forecast: `date`, `symbol`, `model`, `forecaster`, `forecast`."""
@@ -142,4 +175,16 @@ def forecast_table(panel: Panel, forecasts: dict[str, dict[str, np.ndarray]]) ->
         keys.with_columns(model=pl.lit(name), forecaster=pl.lit(kind), forecast=values)
         for name, by_kind in forecasts.items()
         for kind, values in by_kind.items()
+    )
+
+
+def score(test: Panel, predictions: Predictions) -> Result:
+    """Measure one model's predictions."""
+    return Result(
+        predictions,
+        total_r2=score_r2(test, predictions.fitted),
+        held_out_r2=score_r2(test, predictions.held_out),
+        forecasters={
+            k: score_forecast(test, values) for k, values in predictions.forecasts.items()
+        },
     )

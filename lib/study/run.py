@@ -1,26 +1,22 @@
 """Fit each model to each split, and score what it says of the test dates."""
 
 import time
-from dataclasses import replace
+from copy import deepcopy
 
 import numpy as np
 
-from .._support.errors import InputError
-from ..forecasts import FORECASTERS, forecast
+from ..forecasts import FORECASTERS, forecast_rows
 from ..metrics import reconstruct_held_out
-from ..models.base import Model, reconstruct
-from ..models.catalogue import make_model
+from ..models.base import Model, combine
 from ..panels import Panel
 from .parallel import run_all
 from .results import (
     Predictions,
-    Result,
     Study,
-    score_forecast,
-    score_r2,
+    score,
 )
 from .settings import Settings
-from .splits import Split, make_splits, with_windows
+from .splits import Split, splits_of, with_windows
 
 
 def run_study(
@@ -34,11 +30,7 @@ def run_study(
 ) -> Study:
     """Fit and score each model. Refits go through `run_all`, which explains the keywords."""
     settings = with_windows(panel, settings or Settings())
-    chosen = {"n_factors": settings.n_factors, "seed": settings.seed, "device": settings.device}
-    models = {name: make_model(name, **chosen) for name in settings.models}
-    if not models or settings.seed < 0:
-        raise InputError("A study needs at least one model, and a seed of 0 or more.")
-    splits = make_splits(panel, settings)
+    models, splits = settings.named_models(), splits_of(panel, settings)
     whole = panel[:]  # one shared copy, without cached arrays, travels to the workers
     work = [(models, whole, [len(part.dates) for part in split]) for split in splits]
     fits = run_all(
@@ -59,19 +51,21 @@ def predict_all(models: dict[str, Model], panel: Panel, sizes: list[int]) -> dic
     """Fit fresh copies of `models` to the split of `panel` whose parts have `sizes` dates."""
     a, b, c = np.cumsum(sizes)
     split = Split(panel[:a], panel[a:b], panel[b:c])
-    return {name: predict(replace(model), split) for name, model in models.items()}
+    return {name: predict(deepcopy(model), split) for name, model in models.items()}
 
 
 def predict(model: Model, split: Split) -> Predictions:
     """Fit `model` without the test dates, then apply it to them."""
     started = time.perf_counter()
     model.fit(split.train, split.valid)
+    seconds, test = time.perf_counter() - started, split.test
+    loadings, factors = model.loadings(test), [model.factors(part) for part in split]
     return Predictions(
         model=model,
-        train_seconds=time.perf_counter() - started,
-        fitted=reconstruct(model, split.test),
-        held_out=reconstruct_held_out(model, split.test),
-        forecasts=forecast(model, *split),
+        train_seconds=seconds,
+        fitted=combine(test, loadings, factors[-1]),
+        held_out=reconstruct_held_out(model, test, loadings),
+        forecasts=forecast_rows(test, loadings, np.concatenate(factors)),
     )
 
 
@@ -83,16 +77,4 @@ def join(fits: list[Predictions]) -> Predictions:
         fitted=np.concatenate([fit.fitted for fit in fits]),
         held_out=np.concatenate([fit.held_out for fit in fits]),
         forecasts={k: np.concatenate([fit.forecasts[k] for fit in fits]) for k in FORECASTERS},
-    )
-
-
-def score(test: Panel, predictions: Predictions) -> Result:
-    """Measure one model's predictions."""
-    return Result(
-        predictions,
-        total_r2=score_r2(test, predictions.fitted),
-        held_out_r2=score_r2(test, predictions.held_out),
-        forecasters={
-            k: score_forecast(test, values) for k, values in predictions.forecasts.items()
-        },
     )

@@ -1,17 +1,44 @@
 """What a study is asked to do."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from .._support.errors import InputError
+from ..models.base import Model
+from ..models.catalogue import make_model
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What a study does. Days are calendar days, counted back from the panel's last date."""
+    """What a study does. Days are calendar days, counted back from the panel's last date.
 
-    models: Sequence[str] = ("market", "pca", "ipca", "ca1")
+    `models` lists names from the catalogue, which are given `n_factors`, `seed` and `device`. It
+    can also hold models of your own, which keep their own settings, and can be a dictionary that
+    names each one: `{"small": IPCA(1), "large": IPCA(5), "market": "market"}`.
+    """
+
+    models: Sequence[str | Model] | Mapping[str, str | Model] = ("market", "pca", "ipca", "ca1")
     n_factors: int = 3
     valid_days: int | None = None  # by default 15% of the panel's span
     test_days: int | None = None  # by default 20% of it
     refit: bool = False  # fit afresh for each year of the test window
     seed: int = 0
     device: str = "cpu"
+
+    def named_models(self) -> dict[str, Model]:
+        """Each model under its name. A listed one of your own takes the name of its class."""
+        given = self.models
+        if isinstance(given, str | Model) or not given or self.seed < 0:
+            raise InputError("A study needs a list of one model or more, and a seed of 0 or more.")
+        if not isinstance(given, Mapping):
+            pairs = [(m if isinstance(m, str) else type(m).__name__.lower(), m) for m in given]
+            given = dict(pairs)
+            if any(given[name] != model for name, model in pairs):
+                raise InputError("Two of the models share a name. Give them as a dictionary.")
+        if odd := [model for model in given.values() if not isinstance(model, str | Model)]:
+            raise InputError(f"{odd[0]!r} is neither a model's name nor a `Model`, like `IPCA(5)`.")
+        shared = {"n_factors": self.n_factors, "seed": self.seed, "device": self.device}
+        return {
+            name: make_model(model, **shared) if isinstance(model, str) else model
+            for name, model in given.items()
+        }

@@ -33,7 +33,11 @@ def with_windows(panel: Panel, settings: Settings) -> Settings:
 
 def make_splits(panel: Panel, settings: Settings) -> list[Split]:
     """One split or, with refits, one a test year: training grows and validation rolls forward."""
-    settings = with_windows(panel, settings)
+    return splits_of(panel, with_windows(panel, settings))
+
+
+def splits_of(panel: Panel, settings: Settings) -> list[Split]:
+    """The same, for settings whose windows are filled in."""
     valid_days, test_days = settings.valid_days or 0, settings.test_days or 0
     first = Split(*panel.split(valid_days, test_days))
     sizes = [len(part.dates) for part in first]

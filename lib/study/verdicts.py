@@ -1,7 +1,8 @@
 """What a table of results allows one to say, in plain words.
 
-Each verdict takes rows shaped like `Study.table()`, live or recorded, and allows for every test in
-them: filter the table to the tests that were planned, never to those that came out well.
+Each verdict takes a `Study`, or recorded rows shaped like its table, and allows for every test in
+them: filter a table to the tests that were planned, never to those that came out well. Given a
+study, it claims nothing that leaving out the suspect returns would change.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,11 +10,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtr, ndtri
 
 from ..forecasts import FORECASTERS
 from ..inference import holm
 from ..models.catalogue import MODELS
+from .results import Study, p_column
 
 LEVEL = 0.05
 LABELS = {
@@ -22,6 +23,7 @@ LABELS = {
     "projected": "Projected",
     "mean": "Mean",
     "ar1": "AR(1)",
+    "var": "VAR(1)",
 }
 UNRANKED = "The forecasts are all tied, or rank enough stocks on too few dates"
 
@@ -43,25 +45,22 @@ def listed(items: Iterable[str]) -> str:
 
 
 def tested(table: pl.DataFrame, score: str = "ic") -> pl.DataFrame:
-    """The rows that have `score`, with its p-value alone (`p`) and among them all (`holm_p`).
-
-    The IC has a p-value of its own. Any other is read off the side of the 95% interval that faces
-    zero, by the normal approximation, so that it is under 0.05 just when the interval excludes 0.
-    """
-    rows = table.drop_nulls(score)
-    if score != "ic":
-        value, low, high = (
-            rows[score + end].cast(float).to_numpy() for end in ("", "_low", "_high")
-        )
-        reach = np.where(value > 0, value - low, high - value).clip(1e-300)
-        rows = rows.with_columns(p=2 * ndtr(-ndtri(0.975) * np.abs(value) / reach))
+    """The rows that have `score`, with its p-value alone (`p`) and among them all (`holm_p`)."""
+    rows = table.drop_nulls(score).with_columns(p=p_column(score))
     return rows.with_columns(holm_p=holm(rows["p"].to_numpy()))
 
 
-def explanation_verdict(table: pl.DataFrame) -> str:
+def explanation_verdict(results: Study | pl.DataFrame) -> str:
     """How much of returns the models explain, judged on held-out stocks."""
-    models = table.unique(["model", "n_factors"], maintain_order=True)
-    best = models.sort("held_out_r2", descending=True, maintain_order=True).row(0, named=True)
+    table, cleaned = _tables(results)
+    models, best, rival = table.unique(["model", "n_factors"]), _best(table), _best(cleaned)
+    claims = {(row["model"], row["held_out_r2_low"] > 0) for row in (best, rival)}
+    close = rival["held_out_r2_low"] <= best["held_out_r2"] <= rival["held_out_r2_high"]
+    if len(claims) > 1 or not (close or table is cleaned):
+        shown = (
+            f"{label(r['model'])}'s {interval(r, 'held_out_r2', '.1%')}" for r in (best, rival)
+        )
+        return _unsettled("The best held-out R²", *shown)
     name = "The market alone" if best["model"] == "market" else _name(best, table, forecaster=False)
     text = (
         f"{name} explains "
@@ -78,11 +77,14 @@ def explanation_verdict(table: pl.DataFrame) -> str:
     return text
 
 
-def forecast_verdict(table: pl.DataFrame) -> str:
+def forecast_verdict(results: Study | pl.DataFrame) -> str:
     """Whether the forecasts rank stocks better than chance, and what the test could have found."""
+    table, cleaned = _tables(results)
     rows = tested(table)
     if rows.is_empty():
         return f"{UNRANKED}, so there is no IC to test."
+    if doubt := _doubt(table, cleaned, "ic", ".3f", "The mean IC"):
+        return doubt
     sentences = _findings(
         rows,
         "ic",
@@ -107,8 +109,11 @@ def forecast_verdict(table: pl.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def error_verdict(table: pl.DataFrame) -> str:
+def error_verdict(results: Study | pl.DataFrame) -> str:
     """Whether the forecasts have a smaller squared error than always forecasting zero."""
+    table, cleaned = _tables(results)
+    if doubt := _doubt(table, cleaned, "predictive_r2", ".2%", "The predictive R²"):
+        return doubt
     rows = tested(table, "predictive_r2")
     sentences = _findings(
         rows,
@@ -121,15 +126,17 @@ def error_verdict(table: pl.DataFrame) -> str:
     return " ".join(sentences) + _allowance(rows)
 
 
-def trading_verdict(table: pl.DataFrame) -> str:
+def trading_verdict(results: Study | pl.DataFrame) -> str:
     """Whether the long-short portfolios earn anything, before costs and after."""
+    table, cleaned = _tables(results)
     if tested(table, "sharpe").is_empty():
         return f"{UNRANKED}, so there is no portfolio to judge."
-    stages = {"sharpe": "Before costs", "net_sharpe": "After costs"}
-    sentences = (
-        sentence
-        for score, stage in stages.items()
-        for sentence in _findings(
+    sentences = []
+    for score, stage in {"sharpe": "Before costs", "net_sharpe": "After costs"}.items():
+        if doubt := _doubt(table, cleaned, score, ".2f", f"{stage}, the Sharpe ratio"):
+            sentences.append(doubt)
+            continue
+        sentences += _findings(
             tested(table, score),
             score,
             ".2f",
@@ -137,8 +144,41 @@ def trading_verdict(table: pl.DataFrame) -> str:
             below=f"The Sharpe ratio {stage.lower()} is below zero for",
             nothing=f"{stage}, there is no evidence of a Sharpe ratio above zero",
         )
-    )
     return " ".join(sentences) + _allowance(tested(table, "sharpe"))
+
+
+def _tables(results: Study | pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The scores with the suspect returns, and without them."""
+    if isinstance(results, pl.DataFrame):
+        return results, results
+    table = results.table()
+    return table, results.without_suspects.table() if len(results.suspects) else table
+
+
+def _best(table: pl.DataFrame) -> dict[str, Any]:
+    return table.sort("held_out_r2", descending=True, maintain_order=True).row(0, named=True)
+
+
+def _doubt(table: pl.DataFrame, cleaned: pl.DataFrame, score: str, digits: str, what: str) -> str:
+    """A sentence, if findings on one side of zero all go once the suspects come in or go out."""
+    both = [tested(rows.with_row_index(), score) for rows in (table, cleaned)]
+    for sign in 1, -1:
+        found = pl.col("holm_p") < LEVEL, sign * pl.col(score) > 0
+        ours, theirs = (rows.filter(*found).sort("holm_p")["index"].to_list() for rows in both)
+        if (ours or theirs) and set(ours).isdisjoint(theirs):
+            rows = [scores.row((ours or theirs)[0], named=True) for scores in (table, cleaned)]
+            shown = (
+                interval(r, score, digits) if r[score] is not None else "undefined" for r in rows
+            )
+            return _unsettled(f"{what} of {_name(rows[0], table)}", *shown)
+    return ""
+
+
+def _unsettled(what: str, with_them: str, without: str) -> str:
+    return (
+        f"{what} is {with_them} with the suspect returns, and {without} without them. The verdict "
+        "turns on whether those returns are real, so we claim neither: look them up."
+    )
 
 
 def _findings(

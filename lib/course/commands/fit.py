@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--save", type=Path, metavar="FILE|DIR", help="also keep the models, for `forecast`")
     add("--start", type=day, metavar="DATE", help="ignore earlier prices")
     add("--end", type=day, metavar="DATE", help="ignore later prices")
-    add("--top", type=whole(1), default=500, metavar="N", help="most liquid stocks (default: 500)")
+    add("--top", type=whole(1), metavar="N", help="most liquid stocks (default: 500 if daily)")
     add("--characteristics", type=names, metavar="A,B", help="default: the usual, and your own")
     add(
         "--models",
@@ -75,8 +75,7 @@ def run(args: Namespace) -> None:
     tell, reading = partial(print, flush=True), reading_options(args)
     tell("Reading the data")
     prices = load_prices(args.path, **reading)
-    universe = {"top": args.top, "start": args.start}
-    panel = make_panel(prices, args.characteristics, end=args.end, **universe)
+    panel = make_panel(prices, args.characteristics, top=args.top, start=args.start, end=args.end)
     tell(f"Fitting {', '.join(args.models)} to {panel}")
     windows = args.valid_days, args.test_days, args.refit
     settings = Settings(args.models, args.factors, *windows, seed=args.seed, device=args.device)
@@ -87,14 +86,14 @@ def run(args: Namespace) -> None:
     from ..report.page import report_html
     from ..report.results import results_json
 
-    recipe = {"data": prices.source, "reading": reading, **universe, "end": args.end}
-    results = results_json(study, recipe | {"characteristics": panel.names})
+    recipe = {"data": prices.source, "reading": reading, "start": args.start, "end": args.end}
+    results = results_json(prices, panel, study, recipe)
     forecasts = io.BytesIO()
     study.forecasts().write_parquet(forecasts, metadata={"mark": MARK})
     contents = [results.encode(), forecasts.getvalue(), report_html(prices, panel, study).encode()]
     if args.save:
         own = {key: reading[key] for key in ("own", "lag") if key in reading}
-        contents.append(Fitted.of(study, prices, reading=own, **universe).to_bytes())
+        contents.append(Fitted.of(study, prices, reading=own, start=args.start).to_bytes())
     write_files(dict(zip(paths, contents, strict=True)), MARK)
     tell(f"The report is at {paths[2].resolve().as_uri()}")
 

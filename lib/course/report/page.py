@@ -13,7 +13,8 @@ from ...plots import image_html
 from ...plots import results as charts
 from ...portfolios import COST, Portfolio
 from ...storage import MARK
-from ...study import Study, verdicts
+from ...study import Study, ledger, verdicts
+from ..flags import as_flags
 
 HERE = Path(__file__).parent
 
@@ -27,7 +28,7 @@ def report_html(prices: Prices, panel: Panel, study: Study) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"label": verdicts.label, "signed": verdicts.signed}
+    templates.filters |= {"label": verdicts.label, "signed": verdicts.signed, "flags": as_flags}
     table, portfolios = study.table(), _portfolios(study)
     drawn = {"r2": charts.r2_chart(table), "forecasts": charts.forecast_chart(table)}
     if portfolios:
@@ -39,6 +40,7 @@ def report_html(prices: Prices, panel: Panel, study: Study) -> str:
         study=study,
         table=table,
         rows=_with_holm(table),
+        ledger=ledger(prices, panel, study.test),
         verdicts=verdicts,
         figures={name: Markup(image_html(*chart)) for name, chart in drawn.items()},
         basis_points=COST * 1e4,

@@ -3,29 +3,43 @@
 import json
 from typing import Any
 
+from ...datasets import Prices
+from ...panels import Panel
 from ...storage import FORMAT, MARK
-from ...study import Study
-from ...study.results import ForecastScore, columns
+from ...study import Study, ledger
+from ...study.results import ForecastScore, Result, columns
 from ...study.verdicts import UNRANKED
 
 
-def results_json(study: Study, recipe: dict[str, Any]) -> str:
-    """Strict JSON. `recipe` says how the panel was made, and joins the study's own settings."""
-    settings = dict(vars(study.settings))
+def results_json(prices: Prices, panel: Panel, study: Study, recipe: dict[str, Any]) -> str:
+    """Strict JSON. `recipe` says how the data was read, and joins the study's own settings."""
+    settings = recipe | {"top": panel.top, "characteristics": panel.names} | vars(study.settings)
     settings["factors"] = settings.pop("n_factors")
     settings["splits"] = [
         {name: [str(part.dates[0]), str(part.dates[-1])] for name, part in split._asdict().items()}
         for split in study.splits
     ]
-    models = {
-        name: columns("total_r2", result.total_r2)
+    settings |= {
+        "periods_per_year": panel.periods_per_year,
+        "rows_read": prices.rows_read,
+        "ledger": ledger(prices, panel, study.test),
+        "mark": MARK,
+    }
+    models = {name: _result(result) for name, result in study.results.items()}
+    if len(study.suspects):
+        for name, result in study.without_suspects.results.items():
+            models[name]["without_suspects"] = _result(result)
+    record = {"format": FORMAT, "settings": settings, "models": models}
+    return json.dumps(record, indent=2, allow_nan=False) + "\n"
+
+
+def _result(result: Result) -> dict[str, Any]:
+    return (
+        columns("total_r2", result.total_r2)
         | columns("held_out_r2", result.held_out_r2)
         | {"train_seconds": result.predictions.train_seconds}
         | {"forecasters": {kind: _scores(score) for kind, score in result.forecasters.items()}}
-        for name, result in study.results.items()
-    }
-    record = {"format": FORMAT, "settings": recipe | settings | {"mark": MARK}, "models": models}
-    return json.dumps(record, indent=2, allow_nan=False) + "\n"
+    )
 
 
 def _scores(score: ForecastScore) -> dict[str, Any]:
