@@ -26,9 +26,6 @@
 # [chapter 10](10_forecasting.ipynb), and the errors of [chapter 12](12_misleading_backtests.ipynb).
 
 # %%
-import json
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
@@ -39,15 +36,23 @@ import pandas as pd
 import polars as pl
 
 import lib
-from lib import interval, quiz, review, say, show, table
+from lib import interval, label, quiz, review, say, show, table
 
 # %% [markdown]
-# ## A file arrives
+# ## Start here
 #
-# A colleague sends you a file, with a claim: *earnings surprises forecast returns*. It has 25 years
-# of month-end prices for 120 firms, a valuation ratio, and each firm's earnings surprise. Is the
-# claim true?
-#
+# This chapter is a template. **Edit the next cell and no other**, then run them all: every table
+# and sentence down to the worked example follows your file, which is only ever read. Until you
+# name one, the course's 20 stocks stand in for it.
+
+# %% tags=["parameters"]
+# YOUR FILE AND ITS OPTIONS
+file = "sample"  # such as Path("myprices.csv")
+reading = {}  # such as {"duplicates": "last", "own": ["value"], "lag": 6}
+universe = {}  # such as {"top": 100, "start": "2005-01-01"}
+plan = {"models": ["market", "pca", "ipca"], "n_factors": 3}
+
+# %% [markdown]
 # You know the models by now, and fitting them takes one line. The risk lies in the steps before it,
 # where a mistake raises no error and often *improves* the result.
 
@@ -68,116 +73,53 @@ show(
 )
 
 # %% [markdown]
-# We simulate the colleague's file, faults and all, so that at the end we can check our answer
-# against the truth. Leave the next cell folded until then. The open cells are a template for
-# a file of your own.
-
-# %% tags=["hide-input"]
-rng = np.random.default_rng(0)
-months, firms = 300, 120
-value = rng.normal(size=firms) + np.cumsum(rng.normal(0, 0.05, (months, firms)), axis=0)
-surprise = rng.normal(size=(months, firms))
-returns = rng.normal(0.007, 0.04, (months, 1)) + rng.normal(0, 0.06, (months, firms))
-returns[1:] += rng.normal(0.008, 0.015, (months - 1, 1)) * value[:-1]  # a factor with a premium
-returns[1:] += 0.02 * surprise[:-1]  # prices jump when the surprise is published, a month later
-close = 50 * np.cumprod(1 + returns, axis=0)
-close[200:, 7] /= 10  # a split that nobody adjusted for
-close[rng.integers(months, size=15), rng.integers(firms, size=15)] = 0  # the vendor's blank
-
-month_ends = pd.date_range("2000-01-31", periods=months, freq="ME").strftime("%d.%m.%Y")
-sent = pd.DataFrame({"Date": np.repeat(month_ends, firms)})
-sent["Ticker"] = [f"{firm:03}" for firm in range(firms)] * months
-sent["Close"], sent["value"], sent["surprise"] = close.ravel(), value.ravel(), surprise.ravel()
-corrected = sent.iloc[[5000, 9000, 21000]].assign(Close=lambda rows: 1.01 * rows.Close)
-sent = pd.concat([sent, sent.tail(firms), corrected])  # one month pasted twice, three corrections
-
-scratch = TemporaryDirectory()
-folder = Path(scratch.name)
-file = folder / "colleague.csv"
-text = sent.to_csv(sep=";", decimal=",", float_format="%.4f", index=False, lineterminator="\n")
-file.write_text("Month-end data, all firms\n" + text, encoding="utf-8")
-print(*file.read_text(encoding="utf-8").splitlines()[:5], sep="\n")
-
-# %% [markdown]
 # ## Read it
 #
-# The file has a title, semicolons, decimal commas, and tickers that a spreadsheet would turn into
-# numbers. `load_prices` works such things out. It also takes Parquet, Excel, wide tables, folders
-# and data frames, as [its manual](../docs/data.md) describes. What the file cannot settle, it asks.
+# `load_prices` works out titles, separators and the spelling of dates and numbers. It takes long
+# and wide tables, in the formats that [its manual](../docs/data.md) lists. What a file cannot
+# settle, it asks, and your answer goes in `reading`. Look first at the symbols: if one is not a
+# stock, nothing that follows is worth reading.
 
 # %%
-try:
-    lib.load_prices(file)
-except lib.InputError as refusal:
-    print(fill(str(refusal), 85))
-
-# %% [markdown]
-# Two prices for one firm on one date are a question of fact, so we ask the colleague. The later
-# rows are corrections, and we keep those.
-
-# %%
-prices = lib.load_prices(file, duplicates="last")
-symbols = prices.table["symbol"].n_unique()
-print(f"{len(prices.table):,} {prices.frequency} rows, {symbols} firms")
-
-# %% [markdown]
-# ### What was dropped, and why
-#
-# Cleaning is part of the method, and belongs in your paper. Every row of the file is either kept or
-# counted in `prices.dropped`, and `prices.notes` names what looked wrong.
-
-# %% tags=["remove-input"]
-ledger = {"in the file": len(sent)} | {why: -rows for why, rows in prices.dropped.items()}
-ledger = pd.Series(ledger | {"kept": len(prices.table)}, name="Rows").rename(str.capitalize)
-table(ledger, "The ledger of rows.", formats={"Rows": "{:,}"})
-say("\n".join(f"- {note}" for note in prices.notes))
+prices = lib.load_prices(file, **reading)
+print(f"{len(prices.calendar):,} {prices.frequency} dates, up to {prices.calendar[-1]}")
+print(f"{len(prices.symbols):,} symbols, starting:")
+print(fill(", ".join(prices.symbols[:20]), 80))
+print(*(fill(f"Note: {note}", 80) for note in prices.notes), sep="\n")
 
 # %% tags=["hide-input"]
-firm = prices.table.filter(symbol="007")
-marked = firm.filter("suspect")
+moves = prices.table.drop_nulls("ret")
+wildest = moves.row(moves["ret"].abs().arg_max(), named=True)
+stock = moves.filter(symbol=wildest["symbol"])
+marked = stock.filter("suspect")
 figure, ax = plt.subplots(figsize=(7.2, 2.8))
-ax.plot(firm["date"], 100 * firm["ret"], linewidth=1)
-ax.plot(marked["date"], 100 * marked["ret"], "X", markersize=9)
-ax.set(ylabel="Return of firm 007 (%)")
-ax.annotate("marked as suspect", (marked["date"][0], -90), (10, -3), textcoords="offset points")
+ax.plot(stock["date"], 100 * stock["ret"], linewidth=0.8)
+ax.plot(wildest["date"], 100 * wildest["ret"], "o", markersize=13, markerfacecolor="none")
+ax.plot(marked["date"], 100 * marked["ret"], "X", markersize=7, color="C6")
+ax.set_title(wildest["symbol"], parse_math=False)
+ax.set(ylabel="Return (%)")
+ax.margins(y=0.12)
+largest = f"{lib.signed(wildest['ret'], ',.0%')} on {wildest['date']}"
 show(
     figure,
-    f"Monthly returns that stay near zero, but for one of {marked['ret'][0]:.0%} in "
-    f"{marked['date'][0]:%B %Y}, which is marked with a cross.",
-    caption="In a raw price, a ten-for-one split looks like ruin.",
+    f"One stock's {prices.frequency} returns over time. The largest, {largest}, is circled.",
+    caption=f"The largest move in the file is {largest}. Look it up: was it news, a split or a "
+    "typing error?" + " Crosses mark the returns that the reader suspects." * bool(len(marked)),
 )
 
-# %% [markdown]
-# The faults get different treatment, for different reasons.
-#
-# - A **repeated row** adds nothing, so one copy stays.
-# - A **price of zero** is no price. The row goes, and the next month's return is unknown too, since
-#   a return never bridges a gap.
-# - A **suspect return** might be real, so it stays and is marked. Scores leave it out, and models
-#   see it [tamed](06_panels.ipynb#what-we-learn-from-and-what-we-score) like any wild return. The
-#   mark is a rule of thumb: look the event up, and use adjusted prices if you can get them.
-#
-# One fault leaves no trace in any ledger. If firms that failed were never in the file, nothing is
-# dropped and the result is still biased. A file in which no firm ever stops trading, like this one,
-# should make you ask how its firms were chosen.
-
-# %% tags=["remove-cell"]
-assert len(sent) == len(prices.table) + sum(prices.dropped.values())
-assert len(marked) == 1 and marked["ret"][0] < -0.85 and prices.frequency == "monthly"
-
 # %% tags=["remove-input"]
-quiz("own-zero-price")
+quiz("own-ticker-output")
 
 # %% [markdown]
 # ## When was it known?
 #
 # The built-in characteristics come from prices, so they are known at each close. Yours need not be.
 # Databases date an accounting figure by the period that it *describes*, and it is published later.
-# So `load_prices` refuses your columns without a **lag**: the number of periods from a row's
-# date until its values were public.
+# So `load_prices` refuses columns of your `own` without a **lag**: the number of periods from a
+# row's date until its values were public.
 #
-# The colleague says that January's surprise is announced during February. It is known by February's
-# close, so the lag is 1, and the first return that it may forecast is March's.
+# Say that January's earnings are announced during February. They are known by February's close, so
+# the lag is 1, and the first return that they may forecast is March's.
 
 # %% tags=["hide-input"]
 figure, ax = plt.subplots(figsize=(7.2, 2.3))
@@ -200,14 +142,14 @@ show(
     caption="The bars are the returns that January's row is asked to forecast.",
 )
 
-# %%
-reading = {"duplicates": "last", "own": ["value", "surprise"], "lag": 1}
-prices = lib.load_prices(file, **reading)
-panel = lib.make_panel(prices, ["volatility", "momentum", "value", "surprise"])
-
 # %% [markdown]
-# One lag serves all your columns, so give the longest. That costs little for a slow ratio such as
-# `value`. For annual accounts in monthly data, six months is the usual allowance.
+# One lag serves all your columns, so give the longest. For annual accounts in monthly data, six
+# months is the usual allowance. A characteristic that is made from prices needs no lag, and can be
+# [a function of your own](../docs/library.md#extending-it).
+
+# %%
+panel = lib.make_panel(prices, **universe)
+print(panel, fill(f"Characteristics: {', '.join(panel.names)}", 80), sep="\n")
 
 # %% tags=["remove-input"]
 quiz("own-lag-month")
@@ -215,126 +157,121 @@ quiz("own-lag-month")
 # %% [markdown]
 # ## Plan, then run
 #
-# Write the plan down before any score exists: the models, the number of factors and the windows.
-# Ours has two static baselines and IPCA, with three years to validate and eight to test. With four
-# characteristics and a few hundred dates there is little for a network to add, and each extra model
-# is three more tests to allow for.
+# The `plan` was written down before any score existed, and it should stay as it was. Keep it short,
+# since every model adds tests to allow for. It can also fix the windows, as `valid_days` and
+# `test_days`.
 
 # %%
-windows = {"valid_days": 1096, "test_days": 2922}  # calendar days
-plan = lib.Settings(models=["market", "pca", "ipca"], n_factors=3, **windows)
-study = lib.run_study(panel, plan)
-results = study.table()
+study = lib.run_study(panel, lib.Settings(**plan))
 
 # %% tags=["hide-input"]
 show(
-    *lib.forecast_chart(results),
-    caption=f"The {len(study.test.dates)} test months, with 95% intervals. Skill lies left of 1 "
+    *lib.forecast_chart(study.table()),
+    caption=f"The {len(study.test.dates):,} test dates, with 95% intervals. Skill lies left of 1 "
     "and right of 0.",
 )
 say(f"""
-    **Explaining.** {lib.verdicts.explanation_verdict(results)}
+    **Explaining.** {lib.verdicts.explanation_verdict(study)}
 
-    **Forecasting.** {lib.verdicts.forecast_verdict(results)}
+    **Forecasting.** {lib.verdicts.forecast_verdict(study)}
 
-    **Trading.** {lib.verdicts.trading_verdict(results)}
+    **Trading.** {lib.verdicts.trading_verdict(study)}
 """)
 
 # %% [markdown]
-# Something forecasts returns. But is it the surprise? Even PCA ranks the stocks, and it reads no
-# characteristic. The verdict is about whole models, so the plan includes one more run, without the
-# surprise. For contrast we also run what the colleague ran, with a lag of 0.
-
+# ### What was dropped, and why
+#
+# Cleaning is part of the method, and belongs in your paper. Each row of a file carries at most one
+# return, and the **ledger** says what became of it.
 
 # %%
-def ipca_scores(lag, names):
-    panel = lib.make_panel(lib.load_prices(file, **reading | {"lag": lag}), names)
-    return lib.run_study(panel, plan).table().row(by_predicate=IPCA_MEAN, named=True)
-
-
-IPCA_MEAN = (pl.col("model") == "ipca") & (pl.col("forecaster") == "mean")
-runs = {
-    "Lag 1, with the surprise": ipca_scores(1, panel.names),
-    "Lag 1, without it": ipca_scores(1, panel.names[:-1]),
-    "Lag 0, with the surprise": ipca_scores(0, panel.names),
-}
-honest, without, leaky = runs.values()
+fates = lib.ledger(prices, panel, study.test)
 
 # %% tags=["remove-input"]
-cells = {
-    name: {"Mean IC": interval(row, "ic", ".3f"), "Sharpe ratio": interval(row, "sharpe", ".1f")}
-    for name, row in runs.items()
-}
-table(pd.DataFrame(cells).T, "IPCA with the mean forecaster, and 95% intervals.")
+assert sum(fates.values()) == prices.rows_read
+counts = {lib.literal(why[0].upper() + why[1:]): rows for why, rows in fates.items()}
+counts = pd.Series(counts | {"All rows read": prices.rows_read}, name="Rows")
+table(counts, "The ledger. In a wide table, each filled cell is a row.", {"Rows": "{:,}"})
+suspects = len(study.suspects)
+say(
+    f"The verdicts rest on {fates['scored on the test dates'] / prices.rows_read:.0%} of the rows. "
+    + (
+        f"Of the moves on the test dates, the reader suspects {suspects:,}: see `study.suspects`."
+        if suspects
+        else "No move on the test dates looks like an error in the data."
+    )
+)
 
 # %% [markdown]
-# With the right lag the surprise adds nothing. With the wrong one the IC more than doubles, and its
-# interval is narrow and far from zero. **No $p$-value warns of a leak**: it looks just like skill.
-# The only hint is a Sharpe ratio too good to believe.
+# Different faults get different treatment.
 #
-# Now unfold the cell that made the file. The premium belongs to `value`. The surprise moves prices
-# when it is published and says nothing after that, so the colleague's claim is false.
-
-# %% tags=["remove-cell"]
-assert honest["ic_low"] > 0 and abs(honest["ic"] - without["ic"]) < 0.01
-assert leaky["ic"] > 2 * honest["ic"] and leaky["ic_low"] > honest["ic_high"]
-assert "better than chance, with" in lib.verdicts.forecast_verdict(results)
-assert (results.filter(model="pca")["ic_low"] > 0).all()
+# - A **repeated row** adds nothing, so one copy stays.
+# - A **price of zero** is no price. The row goes, and the move across the gap is not scored as one
+#   period's return. A portfolio that held the stock still bears it.
+# - A **suspect return** [is scored](06_panels.ipynb#what-we-learn-from-and-what-we-score), since it
+#   might be real. If a verdict turns on it, you get both figures and no verdict. Then look the
+#   event up and correct the file, or get adjusted prices.
+#
+# One fault leaves no trace in any ledger. If firms that failed were never in the file, nothing is
+# dropped and the result is still biased.
 
 # %% tags=["remove-input"]
-quiz("own-find-leak")
+last_dates = prices.table.group_by("symbol").agg(pl.col("date").max())["date"]
+stopped = (last_dates < prices.calendar[-1]).sum()
+say(
+    f"Here {stopped:,} of the {len(last_dates):,} symbols stop before the data does, so at least "
+    "some departures were kept. Ask whether all of them were."
+    if stopped
+    else "Here every symbol lasts until the data ends, so ask how they were chosen."
+)
+quiz("own-zero-price")
 
 # %% [markdown]
 # ## From the command line
 #
-# `latentbook inspect` shows the ledger, and `latentbook fit` runs the whole study. In a terminal
-# you would type `latentbook` and then the words that we pass to `main` here.
+# `latentbook inspect` shows what was read, and `latentbook fit` runs the whole study. The next cell
+# spells your options as that command, and runs it in a scratch folder. To keep the results, type it
+# in a terminal, on one line.
 
 # %%
-options = """--duplicates last --own value,surprise --lag 1
-    --characteristics volatility,momentum,value,surprise
-    --models market,pca,ipca --factors 3 --valid-days 1096 --test-days 2922"""
-with redirect_stdout(StringIO()):
-    lib.main(["fit", str(file), "--out", str(folder / "results"), *options.split()])
-print(*sorted(path.name for path in (folder / "results").iterdir()))
+saved = lib.fit_by_command(file, **reading, **universe, **plan)
+for name, result in study.results.items():
+    by_command = saved["models"][name]["held_out_r2"]
+    in_python = result.held_out_r2.value
+    print(f"{label(name)}: held-out R² {by_command:.2%}; in Python {in_python:.2%}")
+
+# %% tags=["remove-cell"]
+assert np.isclose(by_command, in_python, atol=1e-4)
 
 # %% [markdown]
+# The command calls the functions that we called, so the numbers are the same. Three files result.
+#
 # | File | What it is for |
 # |---|---|
 # | `report.html` | reading and sharing: the verdicts, figures, splits and ledger, on one page |
 # | `results.json` | your tables: every score, and the settings that made it |
 # | `forecasts.parquet` | your own analysis: each forecast of each stock on each test date |
 #
-# The command calls the functions that we called, so the numbers are the same.
-
-# %%
-saved = json.loads((folder / "results" / "results.json").read_text(encoding="utf-8"))
-ic = saved["models"]["ipca"]["forecasters"]["mean"]["ic"]
-print(f"IPCA's mean IC: command line {ic:.4f}, Python {honest['ic']:.4f}")
-
-# %% tags=["remove-cell"]
-assert np.isclose(ic, honest["ic"])
-
-# %% [markdown]
 # Add `--refit` for yearly refits. To see Part II of this book rerun on your prices, use
 # `latentbook build --data` with your file. [The manual](../docs/fitting.md) lists every option.
 #
 # ## Forecast the next date
 #
 # A fitted model is a few arrays and some settings. `Fitted` keeps them with the recipe for the
-# panel, in a file that holds no code. Give it prices up to the latest close, and it forecasts the
-# date after.
+# panel, and can `save` them in a file that holds no code. Give it prices up to the latest close,
+# and it forecasts the date after.
 
 # %%
-lib.Fitted.of(study, prices).save(folder / "model.npz")
-
-ahead = lib.Fitted.load(folder / "model.npz").forecast_next(prices)
-best = ahead.filter(IPCA_MEAN).sort("forecast", descending=True).head(3)
+fitted = lib.Fitted.of(study, prices, start=universe.get("start"))
+last_model = plan["models"][-1]
+ahead = fitted.forecast_next(prices).filter(model=last_model, forecaster="mean")
 
 # %% tags=["remove-input"]
+best = ahead.sort("forecast", descending=True, maintain_order=True).head(3).to_pandas()
+best = best.assign(symbol=best["symbol"].map(lib.literal))[["date", "symbol", "forecast"]]
 table(
-    best.select("date", "symbol", "forecast").rename(str.capitalize),
-    f"IPCA's three highest forecasts. The file ends on {prices.table['date'].max()}.",
+    best.rename(columns=str.capitalize),
+    f"The three highest forecasts of {label(last_model)}. The data ends on {prices.calendar[-1]}.",
     formats={"Forecast": "{:.2%}"},
 )
 
@@ -346,6 +283,111 @@ table(
 # Keep these forecasts, with the day on which you made them. Scored later, they are the one test
 # that no leak and no hindsight can reach.
 #
+# ## A worked example
+#
+# From here on we leave your file alone. A colleague sends you theirs, with a claim: *earnings
+# surprises forecast returns*. It has 25 years of month-end prices for 120 firms, a valuation ratio,
+# and each firm's earnings surprise. Is the claim true?
+#
+# We simulate it, faults and all, so that we can check our answer against the truth. Do not read the
+# next cell until then.
+
+# %% tags=["hide-input"]
+rng = np.random.default_rng(0)
+months, firms = 300, 120
+value = rng.normal(size=firms) + np.cumsum(rng.normal(0, 0.05, (months, firms)), axis=0)
+surprise = rng.normal(size=(months, firms))
+returns = rng.normal(0.007, 0.04, (months, 1)) + rng.normal(0, 0.06, (months, firms))
+returns[1:] += rng.normal(0.008, 0.015, (months - 1, 1)) * value[:-1]  # a factor with a premium
+returns[1:] += 0.02 * surprise[:-1]  # prices jump when the surprise is published, a month later
+close = 50 * np.cumprod(1 + returns, axis=0)
+close[200:, 7] /= 10  # a split that nobody adjusted for
+close[rng.integers(months, size=15), rng.integers(firms, size=15)] = 0  # the vendor's blank
+
+month_ends = pd.date_range("2000-01-31", periods=months, freq="ME").strftime("%d.%m.%Y")
+sent = pd.DataFrame({"Date": np.repeat(month_ends, firms)})
+sent["Ticker"] = [f"{firm:03}" for firm in range(firms)] * months
+sent["Close"], sent["value"], sent["surprise"] = close.ravel(), value.ravel(), surprise.ravel()
+corrected = sent.iloc[[5000, 9000, 21000]].assign(Close=lambda rows: 1.01 * rows.Close)
+sent = pd.concat([sent, sent.tail(firms), corrected])  # one month pasted twice, three corrections
+
+scratch = TemporaryDirectory()
+attachment = Path(scratch.name, "colleague.csv")
+text = sent.to_csv(sep=";", decimal=",", float_format="%.4f", index=False, lineterminator="\n")
+attachment.write_text("Month-end data, all firms\n" + text, encoding="utf-8")
+print(*attachment.read_text(encoding="utf-8").splitlines()[:5], sep="\n")
+
+# %% [markdown]
+# The title, the semicolons and the decimal commas are no trouble. Something else is.
+
+# %%
+try:
+    lib.load_prices(attachment)
+except lib.InputError as refusal:
+    print(fill(str(refusal), 80))
+
+# %% [markdown]
+# Two prices for one firm on one date are a question of fact, so we ask the colleague. The later
+# rows are corrections. We also ask when a month's surprise is announced: during the next month.
+
+# %%
+told = {"duplicates": "last", "own": ["value", "surprise"], "lag": 1}
+theirs = lib.load_prices(attachment, **told)
+print(*(f"{why}: {rows}" for why, rows in theirs.dropped.items()), sep="\n")
+print(*(fill(note, 80) for note in theirs.notes if "007" in note))
+
+# %% [markdown]
+# Firm 007 did not lose nine tenths of its value. In a raw price, a ten-for-one split looks like
+# ruin. This one falls before the test dates, so it reaches no score, and models see it tamed.
+#
+# Our plan is IPCA with the mean forecaster, three years to validate and eight to test. A score is
+# about a whole model, so to credit the surprise we must also run without it. For contrast we add
+# what the colleague ran, with a lag of 0.
+
+# %%
+names = ["volatility", "momentum", "value", "surprise"]
+test_of_claim = lib.Settings(["ipca"], valid_days=1096, test_days=2922)
+
+
+def ipca_scores(data, names):
+    scores = lib.run_study(lib.make_panel(data, names), test_of_claim).table()
+    return scores.filter(forecaster="mean").row(0, named=True)
+
+
+# %%
+honest, without = ipca_scores(theirs, names), ipca_scores(theirs, names[:-1])
+leaky = ipca_scores(lib.load_prices(attachment, **told | {"lag": 0}), names)
+
+# %% tags=["remove-input"]
+runs = {
+    "Lag 1, with the surprise": honest,
+    "Lag 1, without it": without,
+    "Lag 0, with the surprise": leaky,
+}
+cells = {
+    name: {"Mean IC": interval(row, "ic", ".3f"), "Sharpe ratio": interval(row, "sharpe", ".1f")}
+    for name, row in runs.items()
+}
+table(pd.DataFrame(cells).T, "IPCA with the mean forecaster, and 95% intervals.")
+
+# %% [markdown]
+# Something forecasts returns, but with the right lag the surprise adds nothing to it. With the
+# wrong one the IC more than doubles, and its interval is narrow and far from zero. **No $p$-value
+# warns of a leak**: it looks just like skill. The only hint is a Sharpe ratio too good to believe.
+#
+# Now read the cell that made the file. The premium belongs to `value`. The surprise moves prices
+# when it is published and says nothing after that, so the colleague's claim is false.
+
+# %% tags=["remove-cell"]
+assert honest["ic_low"] > 0 and abs(honest["ic"] - without["ic"]) < 0.01
+assert leaky["ic"] > 2 * honest["ic"] and leaky["ic_low"] > honest["ic_high"]
+split = theirs.table.filter("suspect", symbol="007")
+assert split["ret"].item() < -0.85 and (theirs.calendar[-1] - split["date"].item()).days > 2922
+
+# %% tags=["remove-input"]
+quiz("own-find-leak")
+
+# %% [markdown]
 # ## A project
 #
 # Choose a market that this course has not used: another country, an industry, currencies or funds.
@@ -384,6 +426,8 @@ table(
 #
 # ## Exercises
 #
+# All three use the worked example, and not your file.
+#
 # ### Exercise 14.1: does the cleaning matter?
 #
 # Suppose that the colleague could not say which of two conflicting prices was right. Rerun IPCA
@@ -392,9 +436,8 @@ table(
 # %% tags=["solution"]
 by_policy = {}
 for policy in "first", "last", "drop":
-    other = lib.load_prices(file, **reading | {"duplicates": policy})
-    scores = lib.run_study(lib.make_panel(other, panel.names), plan).table()
-    by_policy[policy] = scores.filter(IPCA_MEAN)["ic"].item()
+    other = lib.load_prices(attachment, **told | {"duplicates": policy})
+    by_policy[policy] = ipca_scores(other, names)["ic"]
     print(f"{policy:5} IC {by_policy[policy]:.3f}")
 
 # %% [markdown] tags=["solution"]
@@ -409,17 +452,16 @@ for policy in "first", "last", "drop":
 # `load_prices` takes a data frame, so no new file is needed. Do it five times. What should happen?
 
 # %% tags=["solution"]
-shuffled = prices.table.drop("suspect").to_pandas()
-own, placebos = reading["own"], []
+own, placebos = told["own"], []
+shuffled = theirs.table.select("date", "symbol", "ret", *own).to_pandas()
 for _ in range(5):
     for name in own:
         shuffled[name] = shuffled.groupby("date")[name].transform(rng.permutation)
-    placebo = lib.make_panel(lib.load_prices(shuffled, own=own, lag=0), own)
-    placebos.append(lib.run_study(placebo, plan).table().filter(IPCA_MEAN)["ic"].item())
+    placebos.append(ipca_scores(lib.load_prices(shuffled, own=own, lag=0), own)["ic"])
 print("ICs:", np.round(placebos, 3))
 
 # %% [markdown] tags=["solution"]
-# The ICs should collapse to noise around zero, and they do. The lag is 0 because `prices.table` has
+# The ICs should collapse to noise around zero, and they do. The lag is 0 because `theirs.table` has
 # been lagged already. A placebo checks the machinery, and not the dates: shuffling would destroy a
 # leak just as it destroys a real signal.
 
@@ -432,8 +474,8 @@ print("ICs:", np.round(placebos, 3))
 # %% tags=["solution"]
 lost = {}
 for lag in 0, 1, 2:
-    lagged = lib.load_prices(file, **reading | {"lag": lag})
-    run = lib.run_study(lib.make_panel(lagged, panel.names), plan)
+    lagged = lib.load_prices(attachment, **told | {"lag": lag})
+    run = lib.run_study(lib.make_panel(lagged, names), test_of_claim)
     lost[f"Lag {lag}"] = lib.importance(run.results["ipca"].predictions.model, run.test)
 formats = dict.fromkeys(lost, "{:.1f}")
 table(100 * pd.DataFrame(lost), "Points of total $R^2$ lost.", formats)

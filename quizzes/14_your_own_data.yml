@@ -166,7 +166,7 @@ questions:
       from lib.simulate import simulate_market
       from lib.study import Settings, run_study
       study = run_study(simulate_market(20, 100).panel, Settings(["market"]))
-      assert study.table()["ic"].null_count() == 3 and study.table()["mse_ratio"].count() == 3
+      assert study.table()["ic"].count() == 0 and study.table()["mse_ratio"].null_count() == 0
 
   - id: own-many-runs
     kind: numeric
