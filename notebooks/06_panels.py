@@ -546,7 +546,8 @@ quiz("panel-short-cut")
 
 # %%
 daily = prices if prices.frequency == "daily" else lib.load_prices("sample")
-textbook = [name for name in lib.TEXTBOOK if name in lib.characteristics.available(daily)]
+on_offer = lib.characteristics.available(daily)
+textbook = [name for name in lib.TEXTBOOK if name in on_offer]
 twins = lib.make_splits(lib.make_panel(daily, textbook), lib.Settings())[0].train
 single = lib.make_panel(daily, textbook[:-1])  # without mean_return
 single = single.between(until=twins.dates[-1])

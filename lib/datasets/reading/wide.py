@@ -78,13 +78,20 @@ def _doubt(dates: pl.Series, numbers: pl.DataFrame, names: Sequence[str]) -> str
     usual = np.quantile(np.nan_to_num(sizes), 0.5, method="lower")
     volumes = (moves > 0.1) & (sizes > 100 * usual)
     if np.mean(signed | fixed | volumes | (moves > (np.inf if tickers else 0.2))) <= 0.1:  # prices
-        # Two stocks drift apart. A high and a low stay within a few dates' moves of each other.
-        pairs = combinations(range(values.width), 2) if not tickers and values.width <= 12 else ()
-        gaps = ((values[:, i] / values[:, j] - 1).abs() / min(moves[[i, j]]) for i, j in pairs)
-        close = any((gap < 4).sum() > 0.7 * len(gap) for gap in gaps)
+        pairs = combinations(values, 2) if not tickers and values.width <= 12 else ()
+        close = any(_tied(one, other) for one, other in pairs)
         return "some are so close that they could be prices of one stock" if close else None
     like_returns = usual < 25 and np.mean((sizes > 10 * usual) | fixed) <= 0.1
     return None if like_returns else "they are neither all like prices nor all like returns"
+
+
+def _tied(one: pl.Series, other: pl.Series) -> bool:
+    """Two stocks drift apart. The gap between a high and a low stays small, and keeps closing."""
+    gap, move = (logs.log().drop_nulls().to_numpy() for logs in (one / other, one / one.shift()))
+    if len(gap) < 2 or not len(move):
+        return False
+    small = np.median(np.abs(gap)) < 4 * np.median(np.abs(move))
+    return bool(small and gap.var() <= np.mean(np.diff(gap) ** 2))
 
 
 def are_tickers(names: Sequence[str]) -> bool:
