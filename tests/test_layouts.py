@@ -145,6 +145,9 @@ def test_what_was_left_out_is_named(inspect):
         (lines("date,numer,kurs", DAYS, [4711] * 3, A), "kurs"),
         (lines("DATE,CLS,CHG", DAYS, A, [-1, 4, 4.08]), "CLS"),
         (lines("DATE,CLS,OPN,HGH,LW,QTY", DAYS, A, A, A, A, [3e6, 9e6, 2e6]), "CLS"),
+        (lines("Date,No,Kurs", DAYS, [11, 12, 13], A), "Kurs"),
+        (lines("Date,Kurs,Wert", DAYS, A, np.multiply(A, 1e7)), "Kurs"),
+        (lines("Date,X,X_pb,X_ps", DAYS, A, YIELD, B), "X"),
         (lines("Date,Bid,Ask", DAYS, A, [300, 310, 305]), "Bid"),
     ],
 )
@@ -152,6 +155,12 @@ def test_fields_are_never_taken_for_stocks(inspect, text, price):
     refusal = inspect(text)
     told = [word.replace("NAME", price) for word in advice(refusal, "--columns")]
     assert_two_percent(inspect(text, *told), ["mine"])
+
+
+def test_unknown_fields_under_tickers_can_be_named(inspect):
+    text = lines(",X,X,Y,Y\nDate,Kurs,Stück,Kurs,Stück", DAYS, A, VOLUME, B, VOLUME)
+    told = [word.replace("NAME", "Kurs") for word in advice(inspect(text), "--columns")]
+    assert_two_percent(inspect(text, *told), ["X", "Y"])
 
 
 def test_stocks_that_look_like_fields_can_be_insisted_on(inspect):

@@ -66,6 +66,7 @@ WRITERS = {
     "decimal commas": lambda long: csv(long, sep=";", decimal=","),
     "tabs": lambda long: csv(long, sep="\t"),
     "windows": lambda long: "\ufeff" + csv(long).replace("\n", "\r\n"),
+    "spaces before quotes": lambda long: csv(long, quoting=1).replace(",", ", "),
     "old Mac": lambda long: csv(long).replace("\n", "\r"),
     "long title": lambda long: "Some words, and more.\n" * 30 + csv(long, sep=";"),
     "blank first column": lambda long: "," + csv(long).replace("\n", "\n,"),

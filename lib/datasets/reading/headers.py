@@ -13,6 +13,7 @@ from .options import Options
 
 Row = Sequence[str]
 HEADER_WITHIN = 200  # rows
+PADDING = ' \t\r\n\xa0\u3000"'  # a quote that follows a space is left in its cell
 
 
 class NoTable(InputError):

@@ -9,7 +9,7 @@ import polars as pl
 
 from ..._support.errors import InputError, option
 from .dates import is_date
-from .headers import Header, NoTable, date_column, read_header
+from .headers import PADDING, Header, NoTable, date_column, read_header
 from .names import listed
 from .options import Options
 
@@ -39,7 +39,7 @@ class Table:
         Blank rows and footnotes are left out.
         """
         cells = self.load(sorted({self.header.date, *positions}))
-        text = (pl.selectors.string() - pl.selectors.by_name("file")).str.strip_chars()
+        text = (pl.selectors.string() - pl.selectors.by_name("file")).str.strip_chars(PADDING)
         cells = cells.with_columns(text.replace("", None))
         day = pl.col(str(self.header.date)).cast(pl.String)
         alone = pl.sum_horizontal(pl.exclude("file").is_not_null()) <= 1

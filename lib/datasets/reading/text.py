@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TextIO
 import polars as pl
 
 from ..._support.errors import InputError, option
-from .headers import HEADER_WITHIN, Header, NoTable, find_header
+from .headers import HEADER_WITHIN, PADDING, Header, NoTable, find_header
 from .names import listed
 from .options import Options, check_size
 from .tables import stem
@@ -59,7 +59,7 @@ def survey(path: Path, options: Options) -> tuple[Dialect, TextFile]:
 def _header(lines: list[str], options: Options) -> tuple[Header, str, int]:
     separator = max(SEPARATORS, key=lambda mark: _regularity(lines, mark))
     parser = csv.reader(lines, delimiter=separator)
-    rows = [([cell.strip() for cell in row], parser.line_num) for row in parser]
+    rows = [([cell.strip(PADDING) for cell in row], parser.line_num) for row in parser]
     width = max((len(row) for row, _ in rows), default=0)
     header, above = find_header([row + [""] * (width - len(row)) for row, _ in rows], options)
     return header, separator, rows[above - 1][1]

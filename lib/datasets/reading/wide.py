@@ -15,6 +15,7 @@ from .options import Log, Options, check_size
 from .tables import Table
 
 TICKER = re.compile(r"\^?([A-Z]{1,5}\d*|\d+)([ .=/_-][A-Z]{1,4})*( [A-Z][a-z]+)?")
+NAME_THE_PRICE = option("columns", {"price": "NAME"})
 Names = dict[int, str]  # by position
 Pairs = dict[int, tuple[str, str]]  # each column's ticker and field
 
@@ -37,7 +38,8 @@ def wide_rows(table: Table, names: Names, options: Options, log: Log) -> pl.Data
         {*stocks.values()}
     ):
         raise InputError(
-            f"Different columns share a name among {listed([*stocks.values()])}. Rename them."
+            f"Different columns share a name among {listed([*stocks.values()])}. If the header has "
+            f"a row of fields, name the price with {NAME_THE_PRICE}; otherwise rename them."
         )
     if not options.layout:
         dated = cells.filter(day.cast(pl.String).str.contains(r"\d"))
@@ -46,7 +48,7 @@ def wide_rows(table: Table, names: Names, options: Options, log: Log) -> pl.Data
         if reason := _doubt(dated[str(date)], numbers, [*names.values()]):
             raise InputError(
                 f"The columns {listed([*names.values()])} may not be one stock each: {reason}. If "
-                f"they are fields, name the price with {option('columns', {'price': 'NAME'})} (or "
+                f"they are fields, name the price with {NAME_THE_PRICE} (or "
                 "the adjusted_price or return), and any symbol likewise. If they are stocks, give "
                 f"{option('layout', 'wide')}, and leave out any that are not with `drop`."
             )
@@ -72,11 +74,11 @@ def _doubt(dates: pl.Series, numbers: pl.DataFrame, names: Sequence[str]) -> str
             known.abs().median(),
             known.abs().log().diff().abs().quantile(0.5, "lower"),
             (known < 0).sum() > known.len() / 10,
-            (known.n_unique() == 1) & (not tickers and values.width > 1),  # a code, not a price
+            known.diff().is_in([0.0, 1.0]).all() & (not tickers and values.width > 1),  # codes
         )
     )
     usual = np.quantile(np.nan_to_num(sizes), 0.5, method="lower")
-    volumes = (moves > 0.1) & (sizes > 100 * usual)
+    volumes = sizes > np.where(moves > 0.1, 100, 1e5) * usual  # or market values
     if np.mean(signed | fixed | volumes | (moves > (np.inf if tickers else 0.2))) <= 0.1:  # prices
         pairs = combinations(values, 2) if not tickers and values.width <= 12 else ()
         close = any(_tied(one, other) for one, other in pairs)
@@ -102,9 +104,11 @@ def are_tickers(names: Sequence[str]) -> bool:
 
 def _fields(names: Sequence[str]) -> list[str]:
     """The names that are fields. A short one could be a ticker, so it needs company."""
-    fields = [name for name in names if plain(name) in FIELDS]
+    known, whole = [name for name in names if plain(name) in FIELDS], set(names)
+    stems = {name: re.split(r"[ _.](?=\w\w)", name)[0] for name in names}  # AAA_pb, beside AAA
+    fields = known + [name for name, stem in stems.items() if stem != name and stem in whole]
     many = len(fields) >= max(2, len(names) / 4)
-    return fields if many else [name for name in fields if len(plain(name)) > 5]
+    return fields if many else [name for name in known if len(plain(name)) > 5]
 
 
 def fields_in_names(names: Names, log: Log) -> tuple[Pairs, Names]:
