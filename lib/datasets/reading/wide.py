@@ -39,7 +39,7 @@ def wide_rows(table: Table, names: Names, options: Options, log: Log) -> pl.Data
     ):
         raise InputError(
             f"Different columns share a name among {listed([*stocks.values()])}. If the header has "
-            f"a row of fields, name the price with {NAME_THE_PRICE}; otherwise rename them."
+            f"a row of fields, name the price with {NAME_THE_PRICE}. If not, rename them."
         )
     if not options.layout:
         dated = cells.filter(day.cast(pl.String).str.contains(r"\d"))
