@@ -583,11 +583,11 @@ quiz("sdf-staircase")
 # ### Exercise 13.1: a Sharpe ratio out of nothing
 #
 # Set every premium to zero, and fit the unshrunk linear model to ten years of data. What training
-# Sharpe ratio do you expect? Average its square over 200 markets.
+# Sharpe ratio do you expect? Average its square over 100 markets.
 
 # %% tags=["solution"]
 squares = []
-for seed in range(200):
+for seed in range(100):
     null = lib.simulate_market(N, 120, seed=seed, **design).panel
     found = lib.LinearSDF(shrinkages=(0,)).fit(null, null).factors(null)
     squares.append(lib.sharpe_ratio(found, 12) ** 2)
