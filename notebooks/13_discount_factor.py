@@ -435,7 +435,8 @@ quiz("sdf-adversary-credit")
 
 # %%
 french = lib.french_portfolios()
-excess = french.drop(columns=["MktRF", "SMB", "HML", "Mom", "RF"]).sub(french["RF"], axis=0)
+portfolios = french.drop(columns=["MktRF", "SMB", "HML", "Mom", "RF"])
+excess = portfolios.sub(french["RF"], axis=0)
 monthly = lib.make_panel(lib.load_prices((1 + excess).cumprod()))
 cuts = [None, "1982-12-31", "1999-12-31", None]
 real = [monthly.between(after, until) for after, until in pairwise(cuts)]
@@ -443,7 +444,7 @@ real = [monthly.between(after, until) for after, until in pairwise(cuts)]
 
 # %%
 def earnings(model, parts):
-    """Fit on the first two stretches, and return what the portfolio earns on all three."""
+    """Fit on the first two stretches, and return the earnings on all three."""
     model.fit(parts[0], parts[1])
     return [model.factors(part)[:, 0] for part in parts]
 
@@ -643,12 +644,13 @@ print(f"in training {claimed:.2f}, in truth {delivered:.2f}, the best {best:.2f}
 # step. Which rule does it lean on?
 
 # %% tags=["solution"]
-shapes = {"z{}": train.z, "z{} squared": train.z**2 - 1 / 3, "z{} cubed": train.z**3}
-Q = pd.DataFrame(
-    {k.format(p + 1): portfolio(train, h[:, p] / N) for k, h in shapes.items() for p in range(5)}
-)
+Q = pd.DataFrame()
+for p, z in enumerate(train.z.T, 1):
+    for shape, h in {"line": z, "square": z**2 - 1 / 3, "cube": z**3}.items():
+        Q[f"{shape} of z{p}"] = train.date_sums(h * train.returns) / N
 mix = OLS(1 - linear.factors(train)[:, 0], Q).fit()
-print(*(f"{rule}: t = {t:.1f}" for rule, t in mix.tvalues.abs().nlargest(3).items()), sep="\n")
+for rule, t in mix.tvalues.abs().nlargest(3).items():
+    print(f"{rule}: |t| = {t:.1f}")
 
 # %% [markdown] tags=["solution"]
 # With $m$ fixed, the adversary minimises $\mathbb{E}[(m - q)^2]$, so it regresses $m$ on the rules'
@@ -658,7 +660,7 @@ print(*(f"{rule}: t = {t:.1f}" for rule, t in mix.tvalues.abs().nlargest(3).item
 # %% tags=["remove-cell"]
 assert abs(np.sqrt(np.mean(squares)) - np.sqrt(0.6)) < 0.12
 assert abs(with_hint - reached["Adversarial"]) < 0.2
-assert mix.tvalues.abs().idxmax() == "z2 squared"
+assert mix.tvalues.abs().idxmax() == "square of z2"
 assert delivered < reached["Adversarial"] and delivered < claimed
 
 # %% [markdown]
