@@ -33,11 +33,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from IPython.display import HTML
-from scipy.stats import spearmanr, ttest_1samp
+from scipy.linalg import block_diag
+from scipy.stats import ortho_group, spearmanr, ttest_1samp
 from statsmodels.regression.linear_model import OLS
 
 import lib
-from lib import interval, label, quiz, review, say, show, signed, table
+from lib import interval, label, listed, quiz, review, say, show, signed, table
 
 # %% [markdown]
 # ## Explaining is not forecasting
@@ -46,7 +47,7 @@ from lib import interval, label, quiz, review, say, show, signed, table
 # those factors are known only once the date is over. How much is left when they must be forecast?
 #
 # We settle the plan before we look: the course's prices, CA1 with three factors, the default
-# splits, and three ways to forecast. `run_study` carries it out, and the first half of this chapter
+# splits, and four ways to forecast. `run_study` carries it out, and the first half of this chapter
 # opens it up. The course's own stocks are survivors, which can flatter any forecast of them.
 
 # %%
@@ -57,9 +58,9 @@ train, valid, test = study.splits[0]
 predictions = study.results["ca1"].predictions
 
 # %% tags=["hide-input"]
-known = np.flatnonzero(np.isfinite(test.labels + predictions.fitted))
+known = np.flatnonzero(np.isfinite(test.returns + predictions.fitted))
 some = np.random.default_rng(0).permutation(known)[:3000]
-reach = 100 * np.quantile(np.abs(test.labels[some]), 0.995)
+reach = 100 * np.quantile(np.abs(test.returns[some]), 0.995)
 views = {
     "The same date's factors": predictions.fitted,
     "Their past mean": predictions.forecasts["mean"],
@@ -67,7 +68,7 @@ views = {
 figure, axes = plt.subplots(1, 2, sharex=True, sharey=True, figsize=(7.2, 3.7))
 for ax, colour, (title, values) in zip(axes, ["C0", "C1"], views.items(), strict=True):
     ax.axline((0, 0), slope=1, color="C7", linewidth=1)
-    ax.scatter(100 * values[some], 100 * test.labels[some], s=6, alpha=0.35, color=colour, lw=0)
+    ax.scatter(100 * values[some], 100 * test.returns[some], s=6, alpha=0.35, color=colour, lw=0)
     ax.set(
         title=f"{title}: R² {signed(lib.r2(test, values), '.1%')}", xlabel="The model's return (%)"
     )
@@ -160,23 +161,46 @@ quiz("forecast-find-leak")
 # Factors are identified only up to an invertible matrix $H$: loadings $H'g$ and factors $H^{-1}f$
 # fit just as well. The mean and the EWMA give every factor the same weights over time, so their
 # forecast becomes $H^{-1}\hat f$, and $H$ cancels in (10.1). The AR(1) gives each factor a slope of
-# its own, so it cares which mixtures we happen to call the factors.
+# its own, so it cares which mixtures we happen to call the factors. Nothing in the data chooses
+# those, so an AR(1) forecast is partly **an accident of the rotation**.
+#
+# ### A fourth forecaster
+#
+# To let yesterday matter without that accident, regress each factor on *all* of them. This is a
+# vector autoregression, or **VAR(1)**. Write $\bar f$ for the mean (10.2), $C_0$ for the factors'
+# covariance matrix, and $C_1$ for their covariance with those of the date before, all up to $t$:
+#
+# $$\hat f_{t+1} = \bar f + \frac{t}{t + 100 K}\, C_1 C_0^{-1} (f_t - \bar f).$$
+#
+# A rotation turns the matrix of slopes into $H^{-1} C_1 C_0^{-1} H$, and so the forecast into
+# $H^{-1} \hat f$, just as the mean's. The price is $K^2$ slopes in place of $K$. Their estimation
+# error adds about $K/t$ of each factor's variance to its squared error, while we hardly hope to
+# forecast 1% of it. So we shrink them by the ratio of signal to signal plus noise,
+# $0.01 / (0.01 + K/t)$, which is the fraction above. An ensemble has one VAR for all its members'
+# factors, and $K$ counts only those that are not mixtures of the others.
+#
+# Now give each member a random rotation, and see how far each forecast of returns moves.
 
 # %%
-f, betas = factors.to_numpy(), model.loadings(test[-1:])
-H = np.linalg.qr(np.random.default_rng(0).normal(size=(f.shape[1],) * 2)).Q
-for name, forecaster in lib.FORECASTERS.items():
-    plain = betas @ forecaster(f)[-1]
-    rotated = (betas @ H) @ forecaster(f @ np.linalg.inv(H).T)[-1]
-    print(f"{name:5} unchanged by rotation: {np.allclose(plain, rotated)}")
+f, betas = factors.to_numpy(), model.loadings(test)
 
-# %% [markdown]
-# An AR(1) forecast is thus partly an accident of the seed. A vector autoregression, of each factor
-# on all of them, would not be, at the price of $K^2$ slopes in place of $K$.
 
-# %% tags=["remove-cell"]
-for name, forecaster in lib.FORECASTERS.items():
-    assert np.allclose(forecaster(f), forecaster(f @ H) @ H.T) == (name != "ar1")
+def rotated(name, seed):
+    """The test forecasts, had each member returned another rotation of its factors."""
+    H = block_diag(*ortho_group.rvs(3, size=model.members, random_state=seed))
+    expected = lib.FORECASTERS[name](f @ H, test.periods_per_year)  # H's inverse is H′
+    return lib.combine(test, betas @ H, expected[-len(test.dates) :])
+
+
+# %%
+moved = {}
+for name, made in forecasts.items():
+    moved[name] = np.std(rotated(name, 0) - made) / np.std(made)
+    print(f"{label(name):6} moves by {moved[name]:.1%} of its standard deviation")
+
+# %% tags=["remove-input"]
+assert all(share < 0.01 for name, share in moved.items() if name != "ar1")
+quiz("forecast-rotation")
 
 # %% [markdown]
 # ## Two scores
@@ -194,6 +218,19 @@ for name, forecaster in lib.FORECASTERS.items():
 # mean is 0.04% and whose volatility is 2% allows a predictive $R^2$ of $(0.04/2)^2 = 0.04\%$, even
 # to someone who knows that mean exactly.
 #
+# Yet zero does overlook one easy thing: stocks rise on average. A forecast earns credit for that
+# without telling any stock from another. To see how much, replace each forecast by its date's
+# average.
+
+# %%
+level = (test.date_sums(forecasts["mean"]) / test.counts)[test.day]
+print(f"predictive R²: {lib.r2(test, forecasts['mean']):.3%}")
+print(f"with one forecast for all stocks: {lib.r2(test, level):.3%}")
+
+# %% [markdown]
+# Only the difference between the two is owed to knowing *which* stocks will do better. Our second
+# score looks at that alone.
+#
 # ### Rank correlation
 #
 # Someone who buys some stocks and sells others needs only their order. The **information
@@ -207,7 +244,7 @@ for name, forecaster in lib.FORECASTERS.items():
 # tied have no IC: it is undefined, which is not the same as zero.
 
 # %%
-rows = test.to_frame().with_columns(forecast=forecasts["mean"], ret=test.labels)
+rows = test.to_frame().with_columns(forecast=forecasts["mean"], ret=test.returns)
 ics = lib.rank_ic(test, forecasts["mean"])
 dates, ics = test.dates[np.isfinite(ics)], ics[np.isfinite(ics)]
 
@@ -278,13 +315,13 @@ print("bootstrap:   {:.4f} to {:.4f}".format(*lib.bootstrap_interval(ics)))
 assert np.allclose(regression.conf_int()[0], [estimate.low, estimate.high])
 
 # %% [markdown]
-# ### Three tries
+# ### Four tries
 #
-# We tried three forecasters. If none has skill, each still passes a 5% test one time in twenty, and
-# of three independent tries at least one passes 14% of the time. The method of Holm (1979) holds
-# that chance to 5%, however the tests are related. Sort the three $p$-values, and multiply the
-# smallest by 3, the next by 2 and the last by 1. Reject in that order, and stop at the first
-# product above 0.05. Every verdict in this chapter allows for its tests in this way.
+# We tried four forecasters. If none has skill, each still passes a 5% test one time in twenty, and
+# of four independent tries at least one passes 19% of the time. The method of Holm (1979) holds
+# that chance to 5%, however the tests are related. Sort the four $p$-values, and multiply the
+# smallest by 4, the next by 3, and so on. Reject in that order, and stop at the first product above
+# 0.05. Every verdict in this chapter allows for its tests in this way.
 
 # %% tags=["hide-input"]
 show(
@@ -292,8 +329,8 @@ show(
     caption=f"CA1 from {test.dates[0]} to {test.dates[-1]}, with 95% intervals that take each test "
     "alone. Skill would lie left of 1 and right of 0.",
 )
-say(f"**Ranking.** {lib.verdicts.forecast_verdict(study.table())}")
-say(f"**Error.** {lib.verdicts.error_verdict(study.table())}")
+say(f"**Ranking.** {lib.verdicts.forecast_verdict(study)}")
+say(f"**Error.** {lib.verdicts.error_verdict(study)}")
 
 # %% tags=["remove-input"]
 quiz("forecast-holm")
@@ -305,7 +342,8 @@ quiz("forecast-holm")
 # members of the ensemble let us see.
 
 # %%
-members = [lib.forecast(model.member(j), train, valid, test) for j in range(model.members)]
+singles = [model.member(j) for j in range(model.members)]
+members = [lib.forecast(single, train, valid, test) for single in singles]
 member_ics = {
     name: [np.nanmean(lib.rank_ic(test, made[name])) for made in [*members, forecasts]]
     for name in lib.FORECASTERS
@@ -314,7 +352,7 @@ member_ics = {
 # %% tags=["remove-input"]
 spread = pd.DataFrame(member_ics, index=[*range(1, model.members + 1), "Ensemble"]).T
 spread = spread.rename(index=label, columns=str)
-table(spread, "The mean IC of each member, and of their average forecast.")
+table(spread, "The mean IC of each member, and of the ensemble.")
 gaps = np.ptp(spread.to_numpy()[:, :-1], axis=1)
 say(f"""
     The best and the worst member differ by up to {gaps.max():.3f}, for
@@ -322,6 +360,19 @@ say(f"""
     forecast, so the ensemble's need not be the average of its members', nor beat it. We report the
     ensemble because we said that we would. To report the best member would be to choose on the test
     dates.
+""")
+
+# %% [markdown]
+# The AR(1) has a third kind of luck. Keep the fit, and change only its rotation.
+
+# %%
+turned = [np.nanmean(lib.rank_ic(test, rotated("ar1", seed))) for seed in range(10)]
+
+# %% tags=["remove-input"]
+say(f"""
+    Over ten rotations its mean IC runs from {signed(min(turned))} to {signed(max(turned))}, and the
+    one that training happened to return gave {signed(member_ics["ar1"][-1])}. These are all the
+    same model. The VAR(1) has one IC for them all, {signed(member_ics["var"][-1])}.
 """)
 
 # %% [markdown]
@@ -337,7 +388,7 @@ say(f"""
 # %% tags=["hide-input"]
 textbook = pl.read_csv("../figures/textbook.csv", glob=False)
 published = {"mean": (0.99968, -0.006), "ar1": (1.00034, 0.009), "ewma": (1.00183, 0.012)}
-ours = textbook.filter(pl.col("forecaster").is_in(published), model="ca1")
+ours = textbook.filter(model="ca1")
 side_by_side = {
     label(row["forecaster"]): {
         "MSE ratio, published": published[row["forecaster"]][0],
@@ -345,7 +396,7 @@ side_by_side = {
         "IC, published": published[row["forecaster"]][1],
         "IC, ours": interval(row, "ic", ".3f").replace(" ", "\N{NO-BREAK SPACE}"),
     }
-    for row in ours.to_dicts()
+    for row in ours.filter(pl.col("forecaster").is_in(list(published))).to_dicts()
 }
 table(
     pd.DataFrame.from_dict(side_by_side, orient="index"),
@@ -430,7 +481,7 @@ show(
     f"stretches run end to end from {test.dates[0]} to {test.dates[-1]}.",
     caption="Every test date is forecast once, by a fit that had seen only earlier dates.",
 )
-say(lib.verdicts.forecast_verdict(refitted.table()))
+say(lib.verdicts.forecast_verdict(refitted))
 
 # %% [markdown]
 # ### A long-short portfolio
@@ -478,11 +529,12 @@ table(
     formats={"Turnover": "{:.2f}"},
 )
 bills = 0.001 * panel.periods_per_year * turnover
+charges = [f"{bill:.0%} for the {label(name)}" for name, bill in zip(scores, bills, strict=True)]
 say(f"""
-    {lib.verdicts.trading_verdict(refitted.table())}
+    {lib.verdicts.trading_verdict(refitted)}
 
-    A forecast pays for every change of mind. Costs take {bills[0]:.0%} a year from the mean's
-    portfolio, {bills[1]:.0%} from the AR(1)'s and {bills[2]:.0%} from the EWMA's.
+    A forecast pays for every change of mind. In a year, costs come to
+    {listed(charges).replace("Mean", "mean")}.
 """)
 
 # %% [markdown]
@@ -576,15 +628,15 @@ say(f"""
 # %% tags=["hide-input"]
 tests = lib.verdicts.tested(league)
 limit = 1.4 * tests["ic"].abs().max()
-names = tests["forecaster"].unique(maintain_order=True)
-figure, axes = plt.subplots(1, len(names), sharey=True, figsize=(7.6, 3.5))
-for ax, name in zip(axes, names, strict=True):
+figure, axes = plt.subplots(2, 2, sharex=True, sharey=True, figsize=(7.2, 6))
+for ax, name in zip(axes.flat, lib.FORECASTERS, strict=True):
     grid(ax, tests.filter(forecaster=name), "ic", ".1f", cmap="RdBu", vmin=-limit, vmax=limit)
     ax.set_title(f"{label(name)}: IC × 100")
+    ax.label_outer()
 alone, together = ((tests[p] < 0.05).sum() for p in ("p", "holm_p"))
 show(
     figure,
-    f"Three grids of mean ICs, by model and number of factors, from {tests['ic'].min():.3f} to "
+    f"Four grids of mean ICs, by model and number of factors, from {tests['ic'].min():.3f} to "
     f"{tests['ic'].max():.3f}. Of {len(tests)} cells, {together} are boxed as significant.",
     caption=f"All {len(tests)} tests. Of these, {alone} pass at 5% alone, and {together} after "
     f"Holm's correction, which earns a box. {SURVIVORS}",
@@ -605,6 +657,82 @@ say(f"""
 """)
 
 # %% [markdown]
+# ### Is it the rotation?
+#
+# Before we believe a box, we should ask which forecaster earned it.
+
+# %% tags=["hide-input"]
+passes = {p: (pl.col(p) < 0.05) & (pl.col("ic") > 0) for p in ("p", "holm_p")}
+by_forecaster = tests.group_by("forecaster", maintain_order=True).agg(
+    pl.col("ic").median().alias("Median IC"),
+    passes["p"].sum().alias("Pass alone"),
+    passes["holm_p"].sum().alias("Pass after Holm"),
+)
+table(
+    by_forecaster.to_pandas().set_index("forecaster").rename(index=label).rename_axis(None),
+    f"Each forecaster's {len(tests) // 4} tests, and how many find a positive IC. {SURVIVORS}",
+    formats={"Median IC": "{:.3f}"},
+)
+boxed = tests.filter(passes["holm_p"])
+first_three, by_var = boxed.filter(pl.col("forecaster") != "var"), boxed.filter(forecaster="var")
+accidents = len(first_three.filter(forecaster="ar1"))
+if first_three.is_empty():
+    opening = "None of the first three forecasters earns a box, not even the AR(1)"
+elif accidents == len(first_three):
+    opening = f"The first three forecasters earn {accidents} of the boxes, and **every one "
+    opening += "goes to the AR(1)**"
+else:
+    opening = f"The first three forecasters earn {len(first_three)} of the boxes, and {accidents} "
+    opening += "of those go to the AR(1)"
+leaders = tests.filter(forecaster="ar1").sort("p").head(accidents or 5)
+twins = tests.filter(forecaster="var").join(leaders, ["model", "n_factors"], how="semi")
+if by_var.is_empty():
+    closing = "It earns no box, so we have not shown dynamics that belong to a model, as opposed "
+    closing += "to one rotation of it."
+else:
+    net = by_var["net_sharpe"]
+    closing = (
+        f"Over the whole league it earns {len(by_var)} of the {len(boxed)} boxes. So **one day's "
+        "factors do say something of the next day's**, whatever their rotation. To act on that is "
+        f"another matter. These forecasts trade {by_var['turnover'].mean():.1f} dollars a day, and "
+        f"their Sharpe ratios after costs run from {signed(net.min(), '.2f')} to "
+        f"{signed(net.max(), '.2f')}."
+    )
+say(f"""
+    {opening}. That is the one forecaster whose results are partly an accident of the rotation, so
+    on its own it could not settle the question.
+
+    The VAR(1) is the check. The AR(1)'s strongest {len(leaders)} fits have a mean IC of
+    {signed(leaders["ic"].mean())}, and with the VAR(1) the same fits have
+    {signed(twins["ic"].mean())}. {closing}
+""")
+
+# %% [markdown]
+# Two cautions apply. The VAR(1) joined the league after the AR(1)'s results were known. Its design
+# was fixed on simulations, but these are the same dates, so it is no replication. And a pattern
+# from one day to the next need not be a risk premium. Closing prices that are stale, or that bounce
+# between the bid and the ask, make one too, and nobody can trade at them.
+#
+# ### Whose predictive $R^2$?
+
+# %% tags=["remove-input"]
+market = fits.filter(model="market").row(0, named=True)
+edges = fits.filter(pl.col("model") != "market")["predictive_r2"] - market["predictive_r2"]
+assert edges.abs().max() < (market["predictive_r2_high"] - market["predictive_r2_low"]) / 8
+say(f"""
+    With the mean forecaster, all {len(fits)} models have a predictive $R^2$ between
+    {signed(fits["predictive_r2"].min(), ".3%")} and {signed(fits["predictive_r2"].max(), ".3%")}.
+    The market model, which gives every stock the same forecast, has
+    {interval(market, "predictive_r2", ".3%")}. **Every model's predictive $R^2$ is in effect the
+    market's**: the best adds {100 * edges.max():.3f} of a percentage point to it.
+""")
+
+# %% [markdown]
+# This is the [level of the forecasts](#squared-error) again. Every model has a factor on which
+# nearly all stocks load alike, and its mean says that stocks rise. That is all that it takes to
+# score against a forecast of zero. The other factors' means are small, and their estimates add
+# about as much noise as signal. So judge a predictive $R^2$ against the market model's.
+#
 # ### One row for each model
 #
 # To read the models side by side we need one $K$ and one forecaster, chosen without regard to the
@@ -638,7 +766,9 @@ HTML(f'<details class="folded-code"><summary>The full league table</summary>{ful
 # - A factor model forecasts in three stages: fit the factors, forecast them from their past, and
 #   map the forecast through loadings that are already known.
 # - Explaining returns is not forecasting them. Score the forecast itself, by squared error and by
-#   rank, on raw returns.
+#   rank, on raw returns. A predictive $R^2$ may say only that stocks rise.
+# - A forecast should not depend on the factors' rotation. An AR(1) for each factor does, so check
+#   what it finds with a VAR(1).
 # - The unit of evidence is the date. Give a HAC or bootstrap interval, and the smallest effect that
 #   the test could have found.
 # - Count every try, and let the test window select nothing.
@@ -656,7 +786,8 @@ HTML(f'<details class="folded-code"><summary>The full league table</summary>{ful
 # %% tags=["solution"]
 for premium in 0, 0.001:
     market = lib.simulate_market(100, 2500, premia=(0, 0, premium)).panel
-    score = lib.run_study(market, lib.Settings(["ipca"])).results["ipca"].forecasters["mean"]
+    result = lib.run_study(market, lib.Settings(["ipca"])).results["ipca"]
+    score = result.forecasters["mean"]
     ic, ratio = score.ic, score.mse_ratio
     print(f"{premium:.1%}: IC {ic.low:.3f} to {ic.high:.3f}, MSE ratio {ratio:.4f}")
 

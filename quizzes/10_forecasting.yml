@@ -68,7 +68,7 @@ questions:
   - id: forecast-holm
     kind: numeric
     objective: inference
-    section: Three tries
+    section: Four tries
     variants: {a: [0.02, 0.03, 0.04], b: [0.2, 0.35], c: [0.6, 0.8]}
     prompt: >
       Three forecasters have $p$-values of $@{b}$, $@{a}$ and $@{c}$. What is the smallest of these
@@ -110,7 +110,7 @@ questions:
   - id: forecast-rotation
     kind: multiple
     objective: stages
-    section: Does the rotation matter?
+    section: A fourth forecaster
     prompt: >
       You rotate a model's factors, and its loadings to match. With which forecasters of the factors
       do the forecasts of returns stay the same?
@@ -129,7 +129,9 @@ questions:
       - text: The median of each factor's past
         feedback: Is the median of a sum the sum of the medians?
         holds: keeps(median)
-    explanation: The rotation cancels when the forecast is one linear rule applied to every factor alike.
+    explanation: >
+      The rotation cancels when one linear rule is applied to every factor alike. It also cancels in a
+      VAR, whose matrix of slopes turns with the factors.
     check: |
       from lib.forecasts import ar1, ewma, expanding_mean
       rng = np.random.default_rng(0)
@@ -240,3 +242,24 @@ questions:
       - text: The whole sample, so that the mean is estimated more precisely
         feedback: The whole sample includes the returns that are being forecast.
     explanation: Loadings and factors mean something only as a pair from one fit. The past may be recomputed freely.
+
+  - id: forecast-level-credit
+    kind: numeric
+    objective: scores
+    section: Squared error
+    variants: {mean: [1, 2], sd: [4, 7, 10]}
+    prompt: >
+      Every stock's monthly return has a mean of $@{mean}$% and a standard deviation of $@{sd}$%. A model
+      forecasts $@{mean}$% for every stock on every date. What is its predictive $R^2$, in per cent, to one
+      decimal?
+    answer: 100 * mean**2 / (mean**2 + sd**2)
+    tolerance: 0.06
+    mistakes:
+      - answer: 0
+        feedback: It ranks no stock above another. But is the benchmark the mean return, or zero?
+    explanation: >
+      Its mean squared error is $@{sd}^2$, and that of a forecast of zero is $@{sd}^2 + @{mean}^2$. All of
+      this score comes from knowing that stocks rise.
+    check: |
+      r = mean + sd * np.array([-1, 1])
+      result = 100 * (1 - np.sum((r - mean) ** 2) / np.sum(r**2))
