@@ -246,7 +246,7 @@ def test_wide_tables_of_any_names_need_no_option(seed, volatility):
     returns.index = pd.date_range("2010-01-31", periods=80, freq="ME")
     returns = returns.add_prefix(["S", "Firm ", "", "stock_", "Fonds n°", "0"][seed])
     prices = (1 + returns).cumprod() * rng.lognormal(3, 1.5, returns.shape[1])
-    for table in prices, returns:
+    for table in prices, returns, prices.sample(frac=1, random_state=seed):
         assert load_prices(table).symbols == sorted(returns.columns)
 
 

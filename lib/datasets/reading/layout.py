@@ -7,13 +7,14 @@ import polars as pl
 
 from ..._support.errors import InputError
 from .dates import trading_days
+from .evidence import are_tickers
 from .files import files_in, reading, tables_in
 from .long import long_rows
 from .names import VALUES, find_roles, listed, position
 from .numbers import parse_numbers
 from .options import Log, Options, check_size
 from .tables import Table, from_frame
-from .wide import are_tickers, fields_in_names, stacked, wide_rows
+from .wide import fields_in_names, stacked, wide_rows
 
 
 def read_rows(source: Any, options: Options, log: Log) -> pl.DataFrame:
