@@ -250,6 +250,13 @@ def test_wide_tables_of_any_names_need_no_option(seed, volatility):
         assert load_prices(table).symbols == sorted(returns.columns)
 
 
+def test_portfolios_that_do_not_exist_yet_leave_the_others_readable(inspect):
+    text = lines(",Corn,Chips,Ships", [192607, 192608], [3, -1], [-99.99] * 2, [-2, 8])
+    found = inspect(text)
+    assert_two_percent(found, ["Corn", "Ships"])
+    assert "'Chips'" in str(found["notes"])
+
+
 def test_an_unquoted_thousand_is_caught_however_far_down(inspect):
     days = pd.bdate_range("2020-01-01", periods=400).strftime("%Y-%m-%d")
     assert "more values than" in inspect(lines("date,close", days, [999.5] * 399 + ["1,002.5"]))

@@ -22,7 +22,9 @@ def doubt(dates: pl.Series, numbers: pl.DataFrame, names: Sequence[str]) -> str 
         return f"{listed(fields)} would describe a stock, not name one"
     cell, tickers = pl.exclude("date"), are_tickers(names)
     values = rows.select(pl.when(cell.is_finite() & (cell > -99) & (cell != 0)).then(cell))
-    known = cell.drop_nulls()
+    values, known = values.select(c for c in values if c.count() > 1), cell.drop_nulls()
+    if values.is_empty():
+        return None  # too little to judge, or to use
     sizes, moves, signed, codes = (
         values.select(measure).to_numpy()[0]
         for measure in (
