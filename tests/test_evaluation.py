@@ -125,7 +125,9 @@ def test_importance_is_the_r2_that_goes_with_a_characteristic():
     panel, returns = market.panel, market.panel.returns
     parts = linear_loadings(panel.z) * market.drivers[panel.day]
     errors = returns - parts.sum(1)
-    lost = [(np.sum((errors + part) ** 2) - errors @ errors) / (returns @ returns) for part in parts.T]
+    lost = [
+        (np.sum((errors + part) ** 2) - errors @ errors) / (returns @ returns) for part in parts.T
+    ]
     expected = dict(zip(panel.names, [*lost, 0, 0], strict=True))
     assert importance(market.truth, panel) == pytest.approx(expected)
 

@@ -1,4 +1,4 @@
-"""PCA, RP-PCA and IPCA on panels with holes, against other packages and plain regressions."""
+"""PCA, RP-PCA, IPCA and the AR(1) on awkward data, against other packages and plain regressions."""
 
 from dataclasses import replace
 
@@ -9,6 +9,8 @@ from sklearn.decomposition import PCA as ScikitPCA
 from sklearn.linear_model import LinearRegression
 
 from lib import IPCA, PCA, InputError, simulate_market
+from lib.forecasts import ar1
+from lib.models.pca import return_matrix
 from lib.models.rppca import RPPCA, risk_premium_directions
 
 
@@ -44,7 +46,9 @@ def test_factors_are_a_regression_in_which_a_hole_is_a_fifth_of_a_zero(panel):
     for t, rows in list(enumerate(panel.rows()))[4:12]:
         returns = panel.returns[rows]
         weights = np.where(np.isnan(returns), 0.2, 1)
-        fit = LinearRegression(fit_intercept=False).fit(loadings[rows], np.nan_to_num(returns), weights)
+        fit = LinearRegression(fit_intercept=False).fit(
+            loadings[rows], np.nan_to_num(returns), weights
+        )
         np.testing.assert_allclose(factors[t], fit.coef_)
 
 
@@ -87,3 +91,19 @@ def test_ipca_stops_where_neither_regression_can_improve_it(panel, constant):
     products = (z[:, :, None] * factors[panel.day, None]).reshape(1200, -1)
     gamma = np.linalg.lstsq(products[known], panel.returns[known])[0].reshape(-1, 2)
     assert subspace_angles(gamma, model.gamma).max() < 1e-5
+
+
+def test_a_date_with_one_return_fills_its_holes_with_it():
+    whole = simulate_market(5, 3, exit_rate=0).panel
+    returns = np.where(np.arange(15) < 4, np.nan, whole.returns)
+    assert return_matrix(replace(whole, returns=returns))[1][0].tolist() == [returns[4]] * 5
+
+
+def test_ar1_starts_with_three_pairs_and_is_the_same_in_any_units():
+    factors = np.random.default_rng(0).normal(size=(50, 1))
+    slope, intercept = np.polyfit(factors[:3, 0], factors[1:4, 0], 1)
+    assert ar1(factors)[3:5, 0] == pytest.approx(
+        [factors[:3].mean(), intercept + slope * factors[3, 0]]
+    )
+    for scale in 1e-8, 1e8:
+        np.testing.assert_allclose(ar1(scale * factors), scale * ar1(factors))

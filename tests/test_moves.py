@@ -110,6 +110,14 @@ def test_a_market_that_closes_for_a_month_loses_no_move():
     assert earnings(wide, "S14")[move.name] == pytest.approx(move[-3:].mean() - move[:3].mean())
 
 
+def test_the_ledger_counts_a_return_that_spans_a_gap_as_borne():
+    returns = closes().pct_change()
+    prices = load_prices(long(returns.drop(returns.index[0]), "return").drop(300 * 15))
+    fates = make_panel(prices).left_out
+    assert [rows for why, rows in fates.items() if "gap" in why] == [1]
+    assert [rows for why, rows in fates.items() if "first year" in why] == [15 * 253]
+
+
 def closed_on(wide, stocks, dates):
     wide = wide.copy()
     wide.loc[dates, stocks] = np.nan

@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 from lib import InputError
 from lib.characteristics import BUILT_IN, measure
 from lib.datasets.reading import read_prices
+from lib.panels import least_squares
 from lib.simulate import simulate_market
 from lib.universe import make_panel
 
@@ -95,6 +96,50 @@ def test_windows_count_dates_and_not_rows(rows):
     assert back["date"].min() == DAYS[315].date()  # two thirds of a month of new returns
 
 
+@pytest.mark.parametrize("name", ["dollar_volume", "volatility", "reversal", "mean_return"])
+def test_a_window_needs_two_thirds_of_its_dates(rows, name):
+    away = (rows.symbol == "A") & rows.date.between(DAYS[270], DAYS[299])
+    back = measure(read_prices(rows[~away]), [name]).drop_nulls(name)
+    first = back.filter(pl.col("date") > DAYS[270].date(), symbol="A")["date"].min()
+    starts = 300 if name in ("dollar_volume", "reversal") else 301  # day 300 has no day's return
+    assert first == DAYS[starts + 13].date()
+
+
+def test_a_wild_return_counts_for_at_most_a_half_in_betas_market(rows):
+    rows.loc[(rows.symbol == "A") & (rows.date >= DAYS[280]), "close"] *= 0.1
+    rows.loc[(rows.symbol == "B") & (rows.date >= DAYS[290]), "close"] *= 3
+    returns = rows.pivot(index="date", columns="symbol", values="close").pct_change()[-252:]
+    slopes = np.polyfit(returns.clip(-0.5, 0.5).mean(axis=1), returns, 1)[0]
+    ours = measure(read_prices(rows), ["beta"]).filter(date=DAYS[-1].date()).sort("symbol")
+    np.testing.assert_allclose(ours["beta"], slopes)
+
+
+def test_a_stock_that_trades_on_after_a_total_loss_still_has_a_reversal(rows):
+    rows["return"] = rows.groupby("symbol").close.pct_change().mask(at(rows, "A", 300), -1)
+    ours = measure(read_prices(rows[["date", "symbol", "return"]]), ["reversal"])
+    after = ours.filter(date=DAYS[305].date(), symbol="A")["reversal"].item()
+    assert after == pytest.approx(-1, abs=0.001)
+
+
+def test_the_suspect_mark_sits_on_the_return_that_it_doubts(rows):
+    rows.loc[(rows.symbol == "A") & (rows.date >= DAYS[300]), "close"] *= 1000
+    panel = make_panel(read_prices(rows), ahead=True)
+    assert panel.returns[panel.suspect] == pytest.approx([999], rel=0.1)
+
+
+def test_a_date_needs_two_more_stocks_than_characteristics(rows):
+    absent = rows.symbol.isin(list("ABCDE")) & (rows.date >= DAYS[327])
+    panel = make_panel(read_prices(rows[~absent & ~at(rows, "F", 328) & ~at(rows, "F", 329)]))
+    assert (panel.dates[-1], panel.counts[-1]) == (DAYS[328], 7)
+    assert panel.notes[-1].endswith("fewer than 7 eligible stocks: 1.")
+    assert panel.left_out["too few eligible stocks"] == 6
+
+
+def test_a_stock_without_volume_is_not_among_the_most_liquid(rows):
+    rows.loc[rows.symbol == "A", "volume"] = 0
+    assert "A" not in frame(rows, characteristics=["reversal"], top=8)["symbol"]
+
+
 def test_a_stray_weekend_row_does_not_shrink_monday(rows):
     stray = pd.DataFrame(
         {"date": [pd.Timestamp("2021-02-06")], "symbol": "A", "close": 50.0, "volume": 10}
@@ -128,7 +173,9 @@ def test_the_day_ahead_has_characteristics_and_no_returns(rows):
 @pytest.mark.parametrize(
     "options, cause",
     [
-        ({"top": 3}, "Too few stocks"),
+        ({"top": 0}, "at least 1"),
+        ({"top": 1}, "Too few stocks: 1, where 5 characteristics need at least 7"),
+        ({"top": 7, "start": "2020-06-01"}, "Too little history"),
         ({"start": "2020-06-01"}, "Too little history"),
         ({"start": "2030-01-01"}, "No prices"),
         ({"characteristics": ["size"]}, "cannot supply"),
@@ -163,9 +210,37 @@ def test_a_bad_price_is_tamed_and_a_market_crash_is_not():
     np.testing.assert_array_equal(tamed[1:], returns[1:])
 
 
+@pytest.mark.parametrize(("stocks", "tail"), [(4, 1), (11, 1), (12, 2), (21, 2), (101, 10)])
+def test_taming_stops_five_ranges_beyond_the_outer_tenths(stocks, tail):
+    panel = simulate_market(stocks, 1, exit_rate=0).panel
+    returns = np.r_[-100, panel.returns[2:], 100]
+    low, high = (
+        np.quantile(returns, 0.1, method="higher"),
+        np.quantile(returns, 0.9, method="lower"),
+    )
+    assert np.sum(returns < low) == tail
+    expected = returns.clip(low - 5 * (high - low), high + 5 * (high - low))
+    np.testing.assert_allclose(replace(panel, returns=returns).tamed, expected)
+
+
+@pytest.mark.parametrize("returns", [[0.01, 0.02, 9], [0, 0, 0, 0, 0.01]])
+def test_a_date_with_no_crowd_or_no_spread_is_not_tamed(returns):
+    panel = replace(simulate_market(len(returns), 1).panel, returns=np.array(returns))
+    assert panel.tamed.tolist() == returns
+
+
+@pytest.mark.parametrize("scale", [1e-8, 1, 1e8])
+def test_least_squares_is_the_pseudo_inverse_in_any_units(scale):
+    rng = np.random.default_rng(0)
+    columns, returns = scale * rng.normal(size=(30, 2))[:, [0, 1, 1]], rng.normal(size=30)
+    (ours,) = least_squares((columns.T @ columns)[None], (returns @ columns)[None])
+    np.testing.assert_allclose(ours, np.linalg.pinv(columns) @ returns, rtol=1e-3)
+
+
 def test_a_panel_is_read_only_and_splits_by_calendar_days():
     panel = simulate_market(10, 100).panel
     train, valid, test = panel.split(valid_days=14, test_days=28)
     assert [len(part.dates) for part in (train, valid, test)] == [70, 10, 20]
+    assert repr(valid) == "Panel(100 rows on 10 dates, 2000-04-10 to 2000-04-21)"
     with pytest.raises(ValueError, match="read-only"):
         test.returns[0] = 0

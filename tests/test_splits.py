@@ -25,7 +25,9 @@ def test_by_default_the_last_fifth_tests_and_the_15_percent_before_it_validates(
     assert lengths(split) == pytest.approx([1300, 300, 400], abs=2)
 
 
-@pytest.mark.parametrize("sizes", [[12, 3, 3], [11, 3, 3], [12, 2, 3], [12, 3, 2], [12, 0, 3], [12, 3, 0]])
+@pytest.mark.parametrize(
+    "sizes", [[12, 3, 3], [11, 3, 3], [12, 2, 3], [12, 3, 2], [12, 0, 3], [12, 3, 0]]
+)
 def test_a_split_needs_12_training_dates_and_3_of_each_other_kind(sizes):
     panel = market(sum(sizes), "monthly")
     valid_days, test_days = np.diff(panel.dates[np.cumsum(sizes) - 1]).astype(int).tolist()
@@ -33,7 +35,9 @@ def test_a_split_needs_12_training_dates_and_3_of_each_other_kind(sizes):
     if sizes == [12, 3, 3]:
         assert lengths(*make_splits(panel, plan)) == sizes
     else:
-        with pytest.raises(InputError, match="{} training, {} validation and {} test".format(*sizes)):
+        with pytest.raises(
+            InputError, match="{} training, {} validation and {} test".format(*sizes)
+        ):
             make_splits(panel, plan)
 
 

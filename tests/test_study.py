@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 import lib
 from lib import IPCA, Fitted, InputError, Settings, run_study, verdicts
 from lib.characteristics import BUILT_IN
+from lib.panels import HALT
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +104,7 @@ def test_sound_characteristics_pass_the_checks(prices, function):
     ("values", "cause"),
     [
         (pl.col("ret").shift(-1), "uses the future"),
+        (pl.col("ret").shift(-1).fill_null(0), "uses the future"),
         (pl.col("ret") / pl.col("ret").std(), "uses the future"),
         (pl.col("symbol").hash() % 100, "names"),
         (pl.col("ret") * 0, "does not vary"),
@@ -118,11 +120,69 @@ def test_faulty_characteristics_fail_them(prices, values, cause):
         lib.check_characteristic(faulty, prices)
 
 
+def test_a_characteristic_may_have_blanks(prices):
+    def gains(windows):
+        return pl.when(pl.col("ret") > 0).then("ret")
+
+    lib.check_characteristic(gains, prices)
+    ranks = lib.make_panel(prices, [gains])[-1:].to_frame().sort("symbol")["gains"].to_numpy()
+    returns = prices.table.filter(date=prices.calendar[-2])["ret"].to_pandas()
+    rank = returns.where(returns > 0).rank()
+    np.testing.assert_allclose(ranks, (2 * rank / (rank.count() + 1) - 1).fillna(0), atol=1e-6)
+
+
+def test_characteristics_that_add_nothing_are_refused(prices):
+    def flat(windows):
+        return pl.col("ret") * 0
+
+    def doubled(windows):
+        return 2 * best_day(windows)
+
+    def namesake(windows):
+        return pl.col("ret")
+
+    namesake.__name__ = "best_day"
+    for cause, chosen in {
+        "at least one": [],
+        "a name for each": [best_day, namesake],
+        "constant": [best_day, flat],
+        "identically": [best_day, doubled],
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            lib.make_panel(prices, chosen)
+
+
+def test_a_model_that_ranks_nothing_has_blank_scores_in_the_table(panel):
+    table = run_study(panel, Settings(["market"])).table()
+    assert table["ic"].is_null().all() and table["predictive_r2"].is_finite().all()
+
+
+def test_suspects_are_the_test_dates_moves_and_halts_largest_first():
+    panel = lib.simulate_market(10, 50, exit_rate=0).panel
+    dates, odd = panel.dates, np.isin(np.arange(500), [0, 450])
+    halts = [
+        (1, dates[40], dates[49], -0.8, True),  # the whole test window
+        (2, dates[42], dates[44], 0.5, True),
+        (3, dates[39], dates[44], 0.6, True),  # bought before it
+        (4, dates[48], dates[49] + np.timedelta64(7, "D"), 0.7, True),  # resumed after it
+        (5, dates[42], dates[44], 0.9, False),
+    ]
+    returns, halts = np.where(odd, 2, panel.returns), np.array(halts, HALT)
+    panel = replace(panel, returns=returns, suspect=odd, halts=halts)
+    study = run_study(panel, Settings(["market"], test_days=14))
+    assert study.suspects["ret"].to_list() == [-0.8, 2, 0.5]
+    assert study.suspects["symbol"].to_list() == panel.symbols[[1, 0, 2]].tolist()
+    assert study.without_suspects.test.halts["move"].tolist() == [0.9]
+
+
 def test_a_function_needs_a_name_of_its_own(prices):
     def momentum(windows):
         return pl.col("ret")
 
-    for function, cause in (momentum, "already"), (lambda windows: pl.col("ret"), "def"):
+    def _age(windows):  # a column of our own
+        return pl.col("ret")
+
+    for function, cause in (momentum, "already"), (lambda _: pl.col("ret"), "def"), (_age, "def"):
         with pytest.raises(InputError, match=cause):
             lib.make_panel(prices, [function])
 

@@ -1,5 +1,7 @@
 """Verdicts and alt text follow from the intervals."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -77,6 +79,75 @@ def test_explanation_names_the_best_held_out_model():
     verdict = verdicts.explanation_verdict(table(market=20, ca1=25, pca=30))
     assert verdict.startswith("PCA explains 30.0%") and "market alone explains 20.0%" in verdict
     assert "explaining nothing" in verdicts.explanation_verdict(table(pca=1))
+
+
+def test_explanation_compares_only_with_the_rivals_that_there_are():
+    alone, pair = (verdicts.explanation_verdict(t) for t in (table(pca=9), table(pca=9, ipca=5)))
+    assert "No other model" not in alone and pair.endswith("has a higher held-out R².")
+    assert verdicts.explanation_verdict(table(market=9, pca=5)).count("market alone") == 1
+
+
+def test_only_a_positive_score_would_pass_if_tested_alone():
+    verdict = verdicts.forecast_verdict(table(pca=2.1, ipca=-2.1, ca1=0.5, ca2=0.4))
+    assert "1 of 4 would pass" in verdict
+    assert verdicts.forecast_verdict(table(pca=0.5, ca1=-4)).count("CA1") == 1
+
+
+def test_k_and_holm_are_named_only_where_there_are_several():
+    one = verdicts.forecast_verdict(table(pca=4))
+    assert "K =" not in one and "Holm" not in one
+    grid = pl.concat([table(pca=4), table(pca=5).with_columns(pl.col("n_factors") + 1)])
+    assert "PCA (K = 4)" in verdicts.forecast_verdict(grid)
+
+
+def study(with_suspects, without):
+    """As much of a `Study` as a verdict reads."""
+    cleaned = SimpleNamespace(table=lambda: table(**without))
+    return SimpleNamespace(
+        table=lambda: table(**with_suspects), suspects=[1], without_suspects=cleaned
+    )
+
+
+@pytest.mark.parametrize(
+    ("judge", "doubts"),
+    [(verdicts.forecast_verdict, 1), (verdicts.error_verdict, 1), (verdicts.trading_verdict, 2)],
+)
+@pytest.mark.parametrize(
+    ("one", "other", "turns"),
+    [
+        ((4, 0), (1, 0), True),
+        ((-4, 0), (-1, 0), True),
+        ((4, 0), (-4, 0), True),
+        ((4, 1), (1, 4), True),
+        ((4, 4), (4, 1), False),
+        ((-4, -4), (-4, -1), False),
+        ((1, 1), (-1, -1), False),
+    ],
+)
+def test_a_verdict_is_withheld_if_no_finding_stands_both_ways(judge, doubts, one, other, turns):
+    one, other = ({"pca": a, "ipca": b} for a, b in (one, other))
+    for scores in study(one, other), study(other, one):
+        assert judge(scores).count("claim neither") == doubts * turns
+
+
+def test_a_withheld_verdict_shows_its_strongest_finding_both_ways():
+    verdict = verdicts.forecast_verdict(study({"pca": 4, "ca1": 5}, {"pca": 0, "ca1": None}))
+    assert "of CA1 with AR(1) is 0.050 (0.030 to 0.070) with the suspect" in verdict
+    assert "undefined without them" in verdict
+
+
+@pytest.mark.parametrize(
+    ("ours", "cleaned", "turns"),
+    [(20, 21, False), (20, 23, True), (23, 20, True), (2.5, 1.5, True), (0.5, 1.5, False)],
+)
+def test_explanation_is_withheld_if_suspects_move_its_figure_or_its_claim(ours, cleaned, turns):
+    verdict = verdicts.explanation_verdict(study({"pca": ours}, {"pca": cleaned}))
+    assert ("claim neither" in verdict) == turns
+
+
+def test_explanation_is_withheld_if_suspects_choose_the_best_model():
+    scores = study({"pca": 20, "ipca": 19}, {"pca": 20, "ipca": 21})
+    assert "claim neither" in verdicts.explanation_verdict(scores)
 
 
 def test_alt_text_counts_the_intervals_that_clear_the_line():
