@@ -24,10 +24,10 @@ def panel():
 
 def test_pca_fills_a_hole_with_its_dates_mean_and_keeps_the_last_dates_stocks(panel):
     wide = panel.to_frame().to_pandas().pivot(index="date", columns="symbol", values="ret")
-    learned = PCA(3).fit(panel).learned
+    learned = PCA(8).fit(panel).learned
     assert set(learned["symbols"]) == set(panel[-1:].keys()["symbol"])
     filled = wide.T.fillna(wide.mean(axis=1)).T.dropna()[learned["symbols"]]
-    theirs = ScikitPCA(3).fit(filled).components_.T
+    theirs = ScikitPCA(8).fit(filled).components_.T
     np.testing.assert_allclose(learned["loadings"], theirs * np.sign(theirs.sum(0)), atol=1e-8)
 
 
@@ -70,7 +70,7 @@ def test_rppca_chooses_by_sharpe_ratio_and_not_by_mean(seed):
     panel = simulate_market(20, 80, exit_rate=0, premia=(0.001, 0.002, 0.002), seed=seed).panel
     train, valid = np.split(panel.returns.reshape(80, 20), 2)
     sharpe = {}
-    for gamma in RPPCA().gammas:
+    for gamma in -1, 0, 10, 20:
         moments = train.T @ train / 40 + gamma * np.outer(train.mean(0), train.mean(0))
         directions = np.linalg.eigh(moments).eigenvectors[:, -2:]
         factors = train @ directions

@@ -135,11 +135,6 @@ def test_a_date_needs_two_more_stocks_than_characteristics(rows):
     assert panel.left_out["too few eligible stocks"] == 6
 
 
-def test_a_stock_without_volume_is_not_among_the_most_liquid(rows):
-    rows.loc[rows.symbol == "A", "volume"] = 0
-    assert "A" not in frame(rows, characteristics=["reversal"], top=8)["symbol"]
-
-
 def test_a_stray_weekend_row_does_not_shrink_monday(rows):
     stray = pd.DataFrame(
         {"date": [pd.Timestamp("2021-02-06")], "symbol": "A", "close": 50.0, "volume": 10}

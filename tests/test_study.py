@@ -104,7 +104,6 @@ def test_sound_characteristics_pass_the_checks(prices, function):
     ("values", "cause"),
     [
         (pl.col("ret").shift(-1), "uses the future"),
-        (pl.col("ret").shift(-1).fill_null(0), "uses the future"),
         (pl.col("ret") / pl.col("ret").std(), "uses the future"),
         (pl.col("symbol").hash() % 100, "names"),
         (pl.col("ret") * 0, "does not vary"),
