@@ -192,7 +192,8 @@ def test_a_stock_that_leaves_and_returns_is_sold_and_bought_afresh():
     panel = simulate_market(2, 3, exit_rate=0).panel
     stock, symbols = np.array([1, 2, 0, 2, 1, 2]), np.array(list("ABC"))
     still = replace(panel, stock=stock, symbols=symbols, returns=np.zeros(6))
-    assert long_short(still, -1.0 * stock).turnover.tolist() == [2, 2, 2]
+    for sign in 1.0, -1.0:
+        assert long_short(still, sign * stock).turnover.tolist() == [2, 2, 2]
 
 
 @pytest.mark.parametrize("k", [1, 3])

@@ -39,6 +39,10 @@ def best_day(windows):
     return pl.col("ret").rolling_max(windows.month)
 
 
+def rose(windows):
+    return pl.col("ret") > 0
+
+
 def test_a_configured_model_keeps_its_own_settings(panel):
     mine = IPCA(5)
     study = run_study(panel, Settings({"ipca": mine, "small": "ipca"}, n_factors=2))
@@ -95,7 +99,7 @@ def test_a_function_is_ranked_like_a_built_in_one(prices):
     np.testing.assert_allclose(last["best_day"], expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("function", [*BUILT_IN.values(), best_day])
+@pytest.mark.parametrize("function", [*BUILT_IN.values(), best_day, rose])
 def test_sound_characteristics_pass_the_checks(prices, function):
     lib.check_characteristic(function, prices)
 

@@ -68,6 +68,10 @@ def test_a_significant_negative_score_is_not_called_skill():
     assert "above zero for" not in verdicts.trading_verdict(rows)
 
 
+def test_a_significant_positive_score_is_not_also_called_backwards():
+    assert "backwards" not in verdicts.forecast_verdict(table(pca=0.5, ca1=4.0))
+
+
 def test_costs_can_reverse_the_trading_verdict():
     rows = table(ca1=4.0).with_columns(pl.col("^net_sharpe(_low|_high)?$") - 0.08)
     verdict = verdicts.trading_verdict(rows)
