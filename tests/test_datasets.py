@@ -78,7 +78,7 @@ def mirror(tmp_path, monkeypatch):
 def test_download_then_cache(mirror, tmp_path):
     table = datasets.load_prices("sp500").table
     assert table["symbol"].to_list() == ["A", "A", "BRK.B", "BRK.B", "T", "T"]
-    assert table.row(1)[2:] == (0.25, False, 180)
+    assert table.row(1)[2:5] == (0.25, False, 180)
     (tmp_path / "cache" / "sp500" / mirror.names[1]).write_bytes(b"damaged")
     assert datasets.load_prices("sp500").table.equals(table)
     assert mirror.asked == [*mirror.names, mirror.names[1]]

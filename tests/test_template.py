@@ -24,6 +24,7 @@ def prices(tmp_path):
     wide.index = pd.date_range("2011-01-31", periods=120, freq="ME", name="Date")
     shutil.copytree(CHAPTER.parents[1] / "quizzes", tmp_path / "quizzes")
     (tmp_path / "notebooks").mkdir()
+    shutil.copy(CHAPTER, tmp_path / "notebooks")
     wide.to_csv(tmp_path / "notebooks" / "myprices.csv", sep=";", date_format="%d/%m/%Y")
     return tmp_path / "notebooks" / "myprices.csv"
 
@@ -38,7 +39,8 @@ def test_every_cell_follows_the_file_in_the_marked_one(prices):
     for words in "120 monthly dates", "9 symbols", "1,080", "2021-01-31", "fit myprices.csv":
         assert words in shown
     assert "AAPL" not in shown and "<em>y</em>" not in shown
-    assert prices.read_bytes() == before and list(prices.parent.iterdir()) == [prices]
+    assert prices.read_bytes() == before
+    assert {path.name for path in prices.parent.iterdir()} == {prices.name, CHAPTER.name}
 
 
 def test_a_failed_command_raises_and_shows_no_earlier_result(prices):

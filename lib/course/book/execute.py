@@ -69,7 +69,7 @@ def _client(script: Path) -> NotebookClient:
         timeout=None,
         record_timing=False,
         resources={"metadata": {"path": str(script.parent)}},
-        extra_arguments=["--log-level=ERROR", "--InteractiveShell.colors=nocolor"],
+        extra_arguments=["--log-level=CRITICAL", "--InteractiveShell.colors=nocolor"],
     )
 
 

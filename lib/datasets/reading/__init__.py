@@ -15,7 +15,7 @@ from .names import listed
 from .options import Log, Options
 from .returns import with_returns
 
-BUILT_IN = ("date", "symbol", "ret", "suspect", "gap_ret", "stale", "delisted", "dollar_volume")
+BUILT_IN = ("date", "symbol", "ret", "suspect", "dollar_volume", "gap_ret", "stale", "delisted")
 
 
 def read_prices(source: Any, **options: Any) -> Prices:
