@@ -36,6 +36,7 @@ def test_every_cell_follows_the_file_in_the_marked_one(prices):
     marked.source = re.sub(r"(?m)^file = .*", 'file = Path("myprices.csv")', marked.source)
     NotebookClient(notebook, resources={"metadata": {"path": prices.parent}}).execute()
     shown = str([cell.get("outputs") for cell in notebook.cells])
+    shown = re.sub(r"[\w+/]{200,}", "", shown)  # pictures, whose letters spell anything
     for words in "120 monthly dates", "9 symbols", "1,080", "2021-01-31", "fit myprices.csv":
         assert words in shown
     assert "AAPL" not in shown and "<em>y</em>" not in shown
