@@ -12,6 +12,7 @@ from . import pipeline, scale, training
 CASES = {
     "textbook": training.against_textbook,
     "general": training.on_other_inputs,
+    "dense": training.on_dense_markets,
     "ml4t": training.against_ml4t,
     "ipca": training.against_ipca,
     "pipeline": pipeline.steps,

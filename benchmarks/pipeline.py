@@ -25,7 +25,7 @@ LATENTBOOK = str(Path(sys.executable).with_name("latentbook"))
 def steps(args: Namespace) -> Rows:
     """Reading, making a panel, and scoring forecasts: the median of three runs."""
     prices, market = load_prices(args.data), simulate_market(500, 3000).panel
-    model = IPCA(5).fit(market[:500], market)
+    model = IPCA(5).fit(market[:500])
 
     def score() -> None:
         panel = market[:]

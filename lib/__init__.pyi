@@ -29,7 +29,7 @@ from .plots import show
 from .plots.diagrams import Box, diagram
 from .plots.results import forecast_chart, portfolio_chart, r2_chart
 from .portfolios import long_short, sharpe_interval, sharpe_ratio, tangency_weights
-from .simulate import nonlinear_loadings, simulate_market, simulate_paper
+from .simulate import nonlinear_loadings, simulate_dense, simulate_market, simulate_paper
 from .storage import Fitted
 from .study import Settings, Study, ledger, make_splits, run_study, verdicts
 from .study.verdicts import interval, label, listed, signed

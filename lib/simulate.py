@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -147,3 +148,29 @@ def calendar(dates: int, frequency: Frequency) -> np.ndarray:
         return np.busday_offset(np.datetime64("2000-01-03"), np.arange(dates))
     months = np.datetime64("2000-02") + np.arange(dates).astype("timedelta64[M]")
     return months.astype("datetime64[D]") - np.timedelta64(1, "D")
+
+
+def simulate_dense(
+    stocks: int, months: int, characteristics: int, n_factors: int, seed: int = 0
+) -> Simulation:
+    """A monthly market in which every characteristic matters: alone, squared and with the next."""
+    shape = 3, characteristics, n_factors
+    weights = np.random.default_rng([seed, 1]).normal(0, np.sqrt(3 / characteristics), shape)
+    return simulate_market(
+        stocks,
+        months,
+        characteristics=characteristics,
+        loadings=partial(dense_loadings, weights),
+        volatilities=(0.04, *[0.03] * (n_factors - 1)),
+        premia=(0.0,) * n_factors,
+        noise=0.1,
+        frequency="monthly",
+        seed=seed,
+    )
+
+
+def dense_loadings(weights: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Slopes, bowls and products of neighbours, mixed by three P × K `weights`, and a market."""
+    slopes, bowls, products = weights
+    mixed = 0.6 * z @ slopes + (z**2 - 1 / 3) @ bowls + 0.7 * (z * np.roll(z, 1, 1)) @ products
+    return mixed + np.eye(1, mixed.shape[1])

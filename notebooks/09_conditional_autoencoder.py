@@ -329,11 +329,12 @@ quiz("cae-curves")
 # %% [markdown]
 # ## With the library
 #
-# The library fits the same model, five networks at once, in seconds. We ask for more steps than its
-# default, because we shall inspect the curves closely, and a sharp corner is the last thing learnt.
+# The library fits the same model, five networks at once, in seconds. It stops when more training
+# no longer pays. We lower its `tolerance` for small gains, because we shall inspect the curves
+# closely, and a sharp corner is the last thing learnt.
 
 # %%
-model = lib.ConditionalAutoencoder(n_factors=3, hidden=(32,), steps=1000).fit(train, valid)
+model = lib.ConditionalAutoencoder(n_factors=3, hidden=(32,), tolerance=5e-4).fit(train, valid)
 print(f"total R²: CA1 {lib.total_r2(model, test):.1%}, the truth {ceiling:.1%}")
 
 # %% [markdown]
@@ -344,13 +345,15 @@ print(f"total R²: CA1 {lib.total_r2(model, test):.1%}, the truth {ceiling:.1%}"
 # 1. **Factors once a date.** Each of our rows carries a copy of $x_t$, and computes its date's
 #    factors again. The library's batch is a grid of dates by stocks, with one $f_t$ for each date.
 # 2. **All members at once.** Their weights are stacked, so one matrix product serves them all.
-# 3. **Well-scaled inputs.** The market portfolio is far more volatile than the others, so no one
-#    step size suits all of $W$. The library turns $x_t$ into its principal components, the leading
-#    $K$ of equal size, and starts from those. A linear layer can undo that: the model is the same.
+# 3. **Steps along the valley.** Characteristics are correlated, as are hidden units, so the loss
+#    has narrow valleys that run across many weights. Adam sizes each weight's step separately, and
+#    zigzags. The library uses **SOAP** (Vyas and others, 2024), which takes Adam's step along the
+#    principal components of each layer's gradients: chapter 2, put to work.
 # 4. **Dates of equal size.** A few wild dates would dominate the gradient, so each date's returns
 #    and portfolios are divided by its root mean square return. The units of returns drop out too.
-# 5. **Fewer, bolder steps.** All this permits a large learning rate, which rises and then falls to
-#    zero within a few hundred small batches. The textbook takes thousands of large ones.
+# 5. **A good start, and bold steps.** $W$ starts from the $K$ leading principal components of the
+#    portfolios. The learning rate rises high and then falls to zero, within a round of a hundred
+#    or so small batches. The textbook takes thousands of large ones.
 #
 # The fourth cure changes the objective, and not only the route to it. It is weighted least squares:
 # a calm date counts as much as a wild one. The factors are linear in returns, so (9.1) itself is
@@ -369,6 +372,21 @@ source(lib.models.cae.ConditionalNetwork.factors)
 # could otherwise undo any shrinking of $g$ by growing. A second penalty, `sparsity`, favours a
 # first layer that uses few characteristics.
 #
+# ### How long, and how much penalty?
+#
+# No fixed answer suits every market. Where three characteristics in fifty matter, a strong penalty
+# and a short run are best. Where all fifty do, that same penalty throws the signal away. So the
+# validation dates decide. The library trains in **rounds**, each longer than the last and with a
+# sixth of its penalties, and stops at the first round that gains less than `tolerance` in $R^2$. If
+# the very first easing does not pay on a small panel, it turns about and strengthens the penalties
+# instead. Each member keeps its best weights, so a round that overfits costs only time.
+
+# %%
+steps, errors = model.history.steps[1::2], model.history.valid[1::2]  # at each round's end
+for step, error in zip(steps, errors.mean(axis=1), strict=True):
+    print(f"after {step:5,} steps: validation R² {1 - error:.2%}")
+
+# %% [markdown]
 # ## Average predictions, never parts
 #
 # Networks that start from different random weights end in different places. An ensemble of $J$
@@ -655,9 +673,20 @@ show(
 )
 
 # %% [markdown]
-# A small gain here would not contradict Gu, Kelly and Xiu. They had 94 characteristics, 60 years
-# and some 30,000 firms, most of them small. Five characteristics of large survivors leave a network
-# much less to find.
+# A small gain in total $R^2$ is what Gu, Kelly and Xiu found too, with 94 characteristics, 60 years
+# and some 30,000 firms. In their study IPCA has the best total $R^2$ at every $K$. These are their
+# results for individual stocks at $K = 6$:
+#
+# | | IPCA | CA0 | CA1 | CA2 | CA3 |
+# |---|---|---|---|---|---|
+# | Total $R^2$, % | 14.5 | 12.4 | 14.3 | 13.8 | 13.8 |
+# | Predictive $R^2$, % | 0.30 | 0.27 | 0.53 | 0.58 | 0.57 |
+# | Sharpe ratio, equal weights | 2.25 | 2.18 | 2.60 | 2.63 | 2.59 |
+# | Sharpe ratio, value weights | 0.96 | 0.88 | 1.40 | 1.53 | 1.51 |
+#
+# The networks win in the last three rows, which score forecasts, and the portfolios that buy the
+# best tenth of stocks by forecast and sell the worst. Their case for bending rests on *expected*
+# returns, which are too small a part of squared returns for the total $R^2$ to notice.
 #
 # ## Takeaways
 #

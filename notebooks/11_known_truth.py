@@ -123,8 +123,8 @@ SCORES = {
 
 
 def name_of(model):
-    name = label(model.removesuffix("_fed")).replace("truth", "Truth")
-    return name + "\u00a0fed" * ("_fed" in model)
+    kind, *variants = model.split("_")
+    return label(kind).replace("truth", "Truth") + "\u00a0fed" * ("fed" in variants)
 
 
 def with_error(row, score):
@@ -194,7 +194,9 @@ quiz("truth-invisible-loadings")
 # Yet the paper reports 31.8% for CA1 in this design. It does not say what its factor network was
 # fed in the simulation, and there is a second candidate: the driving series $\xi_t$ themselves,
 # which it also calls $x_t$. They contain all three factors, almost without noise. So we run each
-# network both ways, and call the second **fed**.
+# network both ways, and call the second **fed**. A replication should follow the original's method,
+# so the fed networks are trained as the paper's were: by Adam, from a random start, with one
+# penalty throughout.
 #
 # The results below are recorded, because they take many minutes. `latentbook record montecarlo`
 # makes them all again, and this command runs one part:
@@ -257,97 +259,79 @@ for design in lib.TABLE_SIX:
 # %% [markdown]
 # ### Reading the differences
 #
-# The paper's figures are means over 100 markets, so they have standard errors too. We take their
-# spread from market to market to be like ours, and call a difference clear when it exceeds two
-# standard errors of the difference. Each is ours less theirs, in points. The networks are slow, so
-# they meet only some of the markets that PCA and IPCA meet.
+# Two tables of random numbers never agree exactly. To read a replication, ask three questions in
+# turn.
+#
+# **How large a difference is chance?** The paper's figures are means over 100 markets, so they have
+# standard errors too. If its markets vary as ours do, with a standard deviation $s$, and we average
+# $n$ of them, then the difference between the two means has the standard error
+# $s \sqrt{1/n + 1/100}$. Within two of those, the tables agree.
+
+
+# %% tags=["hide-input"]
+def excess(design, model):
+    """Our total R² less the paper's, in points and in standard errors of that difference."""
+    row = at_three.loc[design, model]
+    difference = row.total_r2 - lib.table_six(design, model)[0]
+    return 100 * difference, difference / row.total_r2_se / np.sqrt(1 + row.repetitions / 100)
+
+
+fed = [f"{model}_fed" for model in networks]
+compared = ["pca", "ipca", *fed]
+differences = {
+    design.capitalize(): [
+        "{}\u00a0({})".format(*(signed(value, ".1f") for value in excess(design, model)))
+        for model in compared
+    ]
+    for design in lib.TABLE_SIX
+}
+table(
+    pd.DataFrame(differences, map(name_of, compared)),
+    "Our total $R^2$ less the paper's, in points (and in standard errors of the difference)",
+)
 
 
 # %% tags=["remove-input"]
-def excess(design, model, score="total_r2"):
-    """Our mean less the paper's, in points and in standard errors."""
-    row = at_three.loc[design, model]
-    difference = row[score] - lib.table_six(design, model)[score == "predictive_r2"]
-    return 100 * difference, difference / row[score + "_se"] / np.sqrt(1 + row.repetitions / 100)
+def agreement_of(models):
+    """Which of these models' cells agree with the paper's, as a sentence."""
+    cells = {(m, d): excess(d, m) for m in models for d in lib.TABLE_SIX}
+    apart = [
+        f"{name_of(m)} is {abs(points):.1f} points {'higher' if points > 0 else 'lower'} in the "
+        f"{d} design"
+        for (m, d), (points, errors) in cells.items()
+        if abs(errors) > 2
+    ]
+    if not apart:
+        return "Our scores agree with the paper's in both designs."
+    return f"Our {listed(apart)}." + " The rest agree." * (len(apart) < len(cells))
 
 
-def versus(design, model):
-    points, errors = excess(design, model)
-    return f"${points:+z.1f}$ ({'clear' if abs(errors) > 2 else 'within chance'})"
-
-
-def span(rows, suffix=""):
-    values = 100 * rows.total_r2[[model + suffix for model in networks]]
-    return f"{values.min():.1f} to {values.max():.1f}"
-
-
-def distance(suffix):
-    return np.mean([abs(excess(d, model + suffix)[0]) for d in lib.TABLE_SIX for model in networks])
-
-
-def depth(design):
-    paper, fed = lib.TABLE_SIX[design], at_three.loc[design].total_r2
-    return paper["ca3"][0] - paper["ca1"][0], 100 * (fed["ca3_fed"] - fed["ca1_fed"])
-
-
-same_markets = recorded.xs((1, "truth"), level=["n_factors", "model"])  # as the networks met
-cells = [(design, model) for design in lib.TABLE_SIX for model in order[1:]]
-apart = [f"{name_of(m)} ({d})" for d, m in cells if abs(excess(d, m, "predictive_r2")[1]) > 2]
 say(f"""
-    **PCA and IPCA** leave little to an implementer's choice, so they test whether we have built the
-    same markets. Our IPCA differs from the paper's by {versus("linear", "ipca")} in the linear
-    design, and by {versus("nonlinear", "ipca")} in the nonlinear one. For PCA the differences are
-    {versus("linear", "pca")} and {versus("nonlinear", "pca")}. PCA does badly because it gives each
-    stock fixed loadings while the characteristics wander, so its score hangs on how persistent the
-    three that matter happen to be.
+    **Have we built the same markets?** Look first at the models that leave an implementer no
+    choice, PCA and IPCA. If they disagreed, nothing else would be worth comparing.
+    {agreement_of(["pca", "ipca"])}
 
-    **On managed portfolios**, our networks score {span(linear)} in the linear design, where IPCA
-    has {100 * linear.total_r2["ipca"]:.1f}. Chapter 9 showed why CA0 should be close to IPCA, yet
-    the paper's CA0 is seven points under its IPCA, and all its networks are under ours. In the
-    nonlinear design ours score {span(nonlinear)}: that is the blind spot, with a further loss from
-    learning on 60 months. Our CA0 beats our IPCA there because it has a constant, which can use
-    the level of $z_1^2$ (exercise 11.1). It differs from the paper's CA0 by
-    {versus("nonlinear", "ca0")}.
+    **Have we built the same networks?** Not if they read managed portfolios. In the nonlinear
+    design those allow about {100 * shares[[0, 2]].sum():.0f}, and the paper reports 31.8. No
+    training can pass a ceiling, so we turn to the fed CA1. {agreement_of(["ca1_fed"])} Feeding also
+    explains a puzzle. The paper's linear CA0 is seven points under its IPCA, though chapter 9
+    showed that on managed portfolios the two are almost one model. A fed network must pick three
+    series out of 50 from 60 months, and gets no gift of $K/N$.
 
-    **Fed the driving series**, they score {span(linear, "_fed")} in the linear design. In the
-    nonlinear one they score {span(nonlinear, "_fed")}, with CA0 last, since it cannot bend. The
-    blind spot has gone, but there is a new cost. The factor network must pick three series out of
-    50 from only 60 months, and gets no gift of $K/N$. That would explain the paper's weak CA0,
-    from which our fed one differs by {versus("linear", "ca0_fed")} in the linear design and
-    {versus("nonlinear", "ca0_fed")} in the nonlinear one. For CA1 the differences are
-    {versus("linear", "ca1_fed")} and {versus("nonlinear", "ca1_fed")}. The likely cause is that our
-    penalty, which does the picking, is not the paper's. We have not tested that.
+    The other depths agree less well. {agreement_of(["ca0_fed", "ca2_fed", "ca3_fed"])} A deeper
+    network has room to draw any curve that CA1 can, so where it scores less, the cause is training
+    on little data. Such a score belongs to the training as much as to the model, and is the hardest
+    kind to reproduce. And agreement on a few markets is weak evidence, for the band is then wide.
 
-    **Which did the paper use?** Over the eight networks' scores, its table lies on average
-    {distance("_fed"):.1f} points from our fed results and {distance(""):.1f} from the others. And
-    its 31.8 is well above the {100 * shares[[0, 2]].sum():.0f} that managed portfolios allow.
-    Against that, its linear CA1 lies nearer our unfed one. On balance we infer that it was fed,
-    though we cannot confirm it. If so, its figure relies on an input that no real market supplies.
-
-    **Depth.** From CA1 to CA3 the paper's nonlinear score changes by
-    ${depth("nonlinear")[0]:+z.1f}$ points, and our fed one by
-    ${depth("nonlinear")[1]:+z.1f}$. We do not reproduce that collapse. CA3 has room to draw these
-    curves, so a fall is a matter of training on little data, and our training is not the paper's.
-
-    **Predictive $R^2$** is noisy for its size. The true model scores
-    {with_error(nonlinear.loc["truth"], "predictive_r2")} in the nonlinear design, with the factors'
-    means estimated as it goes, but {with_error(same_markets.loc["nonlinear"], "predictive_r2")} on
-    the {nonlinear.repetitions["ca1"]} markets that the networks met.
-    Our figures differ clearly from the paper's in {len(apart)} of
-    {len(cells)} cases{": " + listed(apart) if apart else ""}.
-    A model cannot forecast with a factor that it
-    has not found, so the causes above apply here too.
+    We infer that the paper's networks were fed, though we cannot confirm it. If so, **its figures
+    rely on an input that no real market supplies.**
 """)
 
 # %% tags=["remove-cell"]
-assert distance("_fed") < distance("") and nonlinear.total_r2[networks].max() < 0.26
-assert nonlinear.total_r2["ca1_fed"] > nonlinear.total_r2["ca1"] + 0.05
-assert nonlinear.total_r2[[f"{n}_fed" for n in networks]].idxmin() == "ca0_fed"
-assert max(linear.total_r2["pca"], nonlinear.total_r2["pca"]) < 0.1
-assert (same_markets.repetitions == nonlinear.repetitions["ca1"]).all()
-assert all(excess("linear", model)[0] > 0 for model in networks)
-assert abs(excess("linear", "ca1")[0]) < abs(excess("linear", "ca1_fed")[0])
-assert nonlinear.total_r2["ca0"] > nonlinear.total_r2["ipca"] and depth("nonlinear")[1] > -6
+assert nonlinear.total_r2[networks].max() < 0.26 < nonlinear.total_r2["ca1_fed"]
+assert all(abs(excess(design, "ipca")[1]) < 2 for design in lib.TABLE_SIX)
+assert any(abs(excess(design, model)[1]) > 2 for design in lib.TABLE_SIX for model in fed)
+assert all(abs(excess(design, "ca1_fed")[1]) < 2.5 for design in lib.TABLE_SIX)
 
 # %% tags=["remove-input"]
 quiz("truth-standard-error")
@@ -359,15 +343,15 @@ quiz("truth-standard-error")
 
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.5), sharey=True)
-styles = {"pca": "C7v:", "ipca": "C2s--", "ca1": "C0o-", "ca1_fed": "C1D-."}
+styles = {"pca": "C7v:", "ipca": "C2s--", "ca1": "C0o-"}
 for ax, design in zip(axes, lib.TABLE_SIX, strict=True):
-    for model, style in styles.items():
+    for model in ["pca", "ipca"] + ["ca1"] * (design == "nonlinear"):
         rows = 100 * recorded.loc[design].xs(model, level="model")
-        ax.errorbar(rows.index, rows.gap, 2 * rows.gap_se, fmt=style, label=name_of(model))
+        ax.errorbar(rows.index, rows.gap, 2 * rows.gap_se, fmt=styles[model], label=name_of(model))
     ax.axhline(0, color="C6", linewidth=1)
     ax.set(title=f"{design.capitalize()} design", xlabel="Factors $K$", xticks=rows.index)
 axes[0].set_ylabel("Gap to the truth (points)")
-figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 by_k = 100 * recorded.loc["linear"].xs("ipca", level="model")
 held_gap = by_k.gap + by_k.held_out_r2 - by_k.total_r2
 unfed = 100 * recorded.loc["nonlinear"].gap.unstack()[["pca", "ipca", "ca1"]]
@@ -387,12 +371,13 @@ say(f"""
     dates.
 
     More factors do not cure the blind spot, for they use the same portfolios. In the nonlinear
-    design CA1 does best with two, which is as many as those portfolios carry.
+    design CA1 gains little after two, which is as many as those portfolios carry.
 """)
 
 # %% tags=["remove-cell"]
 assert by_k.gap[3] - by_k.gap[2] > 3 > by_k.gap[6] - by_k.gap[3] > 0 and abs(by_k.gap[3]) < 2
-assert held_gap[3] > held_gap[6] and closest < -10 and unfed.ca1.idxmax() == 2
+assert held_gap[3] > held_gap[6] and closest < -10
+assert unfed.ca1.max() - unfed.ca1[2] < (unfed.ca1[2] - unfed.ca1[1]) / 2
 
 # %% [markdown]
 # ## The projected autoencoder
@@ -411,6 +396,11 @@ assert held_gap[3] > held_gap[6] and closest < -10 and unfed.ca1.idxmax() == 2
 # It joins IPCA's encoder to the autoencoder's decoder. Each factor is still a portfolio whose
 # weights are known in advance, but they now bend with $g$, and adapt to each date's stocks. The
 # only weights to learn are those of $g$, and PyTorch differentiates through the regression.
+#
+# The idea has older relatives. Connor, Hagmann and Linton (2012) make each loading a function
+# of one characteristic, and take factors by regression on those loadings. Fan, Liao and Wang (2016)
+# project returns on functions of the characteristics before running PCA. Both add up functions of
+# one characteristic at a time, where a network can also learn a product such as $z_1 z_2$.
 
 # %% tags=["remove-input"]
 source(lib.models.projected.ProjectedNetwork.factors)
@@ -421,14 +411,14 @@ source(lib.models.projected.ProjectedNetwork.factors)
 #
 # 1. **Screen.** Train on all the characteristics, with a penalty that favours using few. Rank them
 #    by the size of their weights in the first layer.
-# 2. **Select.** Train networks on the best 1, 2, 3, … of them, in growing steps up to all. Keep the
-#    set whose network has the least error on the validation dates.
+# 2. **Select.** Train copies of that network on the best 1, 2, 3, … of them, in growing steps up to
+#    all. Keep the smallest set that does about as well as any on the validation dates.
 # 3. **Refit.** Train the ensemble afresh on that set.
 
 # %%
 projected = lib.ProjectedAutoencoder(n_factors=3).fit(train, valid)
 ca1 = lib.ConditionalAutoencoder(n_factors=3).fit(train, valid)
-kept = projected.learned["betas.0.weight"].any(axis=(0, 1))
+kept = projected.kept
 print("kept:", *np.array(train.names)[kept])
 
 # %% [markdown]
@@ -448,10 +438,9 @@ z[:, 0], z[:, 1] = (axis.ravel() for axis in np.meshgrid(grid, grid))
 target = market.truth.loadings(test)[:, 1]
 surfaces, found = {"Truth": lib.nonlinear_loadings(z)[:, 1]}, {}
 for name, model in {"CA1": ca1, "Projected": projected}.items():
-    learnt = model.member_loadings(test.z)[:, 0]
-    mix = np.linalg.lstsq(learnt, target)[0]
-    surfaces[name] = model.member_loadings(z)[:, 0] @ mix
-    found[name] = 1 - np.sum((learnt @ mix - target) ** 2) / np.sum(target**2)
+    response = np.linalg.lstsq(market.truth.factors(test), model.factors(test))[0][1]
+    surfaces[name] = model.member_loadings(z).reshape(len(z), -1) @ response / model.members
+    found[name] = 1 - np.sum((model.loadings(test) @ response - target) ** 2) / np.sum(target**2)
 
 figure, axes = plt.subplots(1, 3, figsize=(7.5, 2.8), sharey=True)
 models = [market.truth, ca1, projected]
@@ -468,8 +457,9 @@ show(
     "Three maps of the second loading over the first two characteristics. The truth is a saddle, "
     "high in two opposite corners and low in the others. CA1's map is almost blank. The projected "
     "autoencoder's is the same saddle.",
-    caption="The loading $2 z_1 z_2$, and the closest mix of one member's loadings. CA1 captures "
-    f"{found['CA1']:.0%} of it, and the projected autoencoder {found['Projected']:.0%}.",
+    caption="How a stock's rebuilt return responds to the true second factor, on the test dates. "
+    f"The true response is $2 z_1 z_2$. CA1 captures {max(found['CA1'], 0):.0%} of it, and the "
+    f"projected autoencoder {found['Projected']:.0%}.",
     name="blind_spot",
 )
 
@@ -480,53 +470,91 @@ assert kept[:3].all() and found["CA1"] < 0.15 and found["Projected"] > 0.85
 # %% [markdown]
 # ### Is the gain real?
 #
-# We should be suspicious. A model that regresses on the very returns that it is scored on collects
-# the whole gift of $K/N$. And a method invented for one design may suit only that design. So we ask
-# three more things of it: to explain held-out stocks, to forecast, and to work unchanged in a third
-# design, with six active characteristics and other functions.
+# We should be suspicious, on two counts. A model that regresses on the very returns that it is
+# scored on collects the whole gift of $K/N$, so we now judge by **held-out** stocks. And we
+# changed two things at once: the encoder, and the choice of characteristics. Selection might help
+# any model, and it would be unfair to keep it for our own.
+#
+# An **ablation** takes the changes one at a time. Each model below runs twice on the same nonlinear
+# markets: with all 50 characteristics, and with just those that the projected autoencoder kept. All
+# the networks get the library's trainer, the fed one too.
+
+
+# %% tags=["hide-input"]
+def shortfall(rows):
+    """Points of held-out R² by which each model falls short of the truth on the same markets."""
+    return 100 * (rows.total_r2 - rows.gap - rows.held_out_r2)
+
+
+pairs = {
+    "IPCA": ("ipca", "ipca_selected"),
+    "CA1": ("ca1", "ca1_selected"),
+    "Projected": ("projected_all", "projected"),
+    "CA1\u00a0fed": ("ca1_fed_tuned", "ca1_fed_tuned_selected"),
+}
+ablation = recorded.loc["ablation", 3]
+short = shortfall(ablation)
+columns = ["All 50", "Selected"]
+table(
+    pd.DataFrame(
+        [[with_error(ablation.loc[m], "held_out_r2") for m in pair] for pair in pairs.values()],
+        pairs,
+        columns,
+    ),
+    f"Recorded held-out $R^2$ in per cent, with standard errors, on {ablation.repetitions.min()} "
+    f"markets. The truth scores {100 * ablation.held_out_r2['truth']:.1f}.",
+)
+say(f"""
+    CA1 falls {short["ca1"]:.1f} points short of the truth. Selection alone wins back
+    {short["ca1"] - short["ca1_selected"]:.1f} of them, for it cannot cure the blind spot.
+    Projection alone wins back {short["ca1"] - short["projected_all"]:.1f}. Together they leave
+    {short["projected"]:.1f}. **The gain is real. It takes both changes, and the encoder is the
+    larger.**
+
+    About one point of what is left cannot be won by better loadings. The true model is told the
+    factors, while ours must estimate three of them from 160 noisy returns, which costs about
+    $3/160$ of the noise. The fed network is spared that. Given the same trainer and the same
+    characteristics, it is the strongest rival, and falls {short["ca1_fed_tuned_selected"]:.1f}
+    points short. So projection does about as well as knowing the driving series, which real data
+    never supplies.
+""")
+
+# %% tags=["remove-cell"]
+assert short["projected"] < short["projected_all"] < short["ca1_selected"] - 5
+assert short["projected"] < 3 and abs(short["ca1_fed_tuned_selected"] - short["projected"]) < 1.5
+
+# %% [markdown]
+# A method invented for one design may suit only that design. So we ask it to work unchanged in the
+# linear one, and in a third with six active characteristics and other functions. And we ask it to
+# forecast.
 
 # %% tags=["remove-input"]
 source(lib.other_loadings)
 
 # %% tags=["hide-input"]
-contest = [(d, m) for d in (*lib.TABLE_SIX, "other") for m in ("truth", "ipca", "ca1", "projected")]
-blocks = {
-    design.capitalize(): scores_table(at_three.loc[contest].loc[design])
-    for design in (*lib.TABLE_SIX, "other")
-}
-table(
-    pd.concat(blocks, names=["Design", "Model"]),
-    "Recorded $R^2$ in per cent at $K = 3$, with standard errors. Rows can differ in their number "
-    "of markets, so compare gaps.",
+contest = {"Linear": "linear", "Nonlinear": "nonlinear", "Third": "other"}
+entrants = ["ipca", "ca1", "projected"]
+shortfalls = pd.DataFrame(
+    {title: shortfall(at_three.loc[design].loc[entrants]) for title, design in contest.items()}
 )
-ours, other = nonlinear.loc["projected"], at_three.loc["other"]
-paper_best, paper_forecast = np.max(list(lib.TABLE_SIX["nonlinear"].values()), axis=0)
-gaps = 100 * at_three.gap.xs("projected", level="model")
+table(
+    shortfalls.rename(index=name_of).rename_axis(None),
+    "Points of held-out $R^2$ short of the truth, by design. Recorded, at $K = 3$.",
+    dict.fromkeys(contest, "{:.1f}"),
+)
+forecasts = 100 * ablation.predictive_r2
 say(f"""
-    In the nonlinear design the projected autoencoder scores {100 * ours.total_r2:.1f}, against the
-    paper's best of {paper_best}, from returns and characteristics alone. On held-out stocks it
-    scores {100 * ours.held_out_r2:.1f}, where CA1 has {100 * nonlinear.held_out_r2["ca1"]:.1f}.
-    **The gain is not mechanical.**
-
-    Forecasts are noisier, and point the same way. Its predictive $R^2$ is
-    {100 * ours.predictive_r2:.2f}, where on the same markets CA1 has
-    {100 * nonlinear.predictive_r2["ca1"]:.2f} and the truth
-    {100 * same_markets.predictive_r2["nonlinear"]:.2f}. The paper's best is {paper_forecast:.2f},
-    on other markets, and with a standard error of {100 * ours.predictive_r2_se:.2f} we cannot tell
-    ours from it.
-
-    With the same settings, its gap to the truth is ${gaps["linear"]:+z.1f}$ points in the
-    linear design, ${gaps["nonlinear"]:+z.1f}$ in the nonlinear one and
-    ${gaps["other"]:+z.1f}$ in the third, where CA1's is
-    ${100 * other.gap["ca1"]:+z.1f}$. Those gaps include a gift of about one point, which
-    the true model does not get.
+    Where loadings are straight, the projected autoencoder keeps up with IPCA, which is the
+    right model there. Where they bend, it leads by a wide margin. Forecasts are noisier, and point
+    the same way: on the ablation's markets its predictive $R^2$ is {forecasts["projected"]:.2f},
+    against {forecasts["ca1_selected"]:.2f} for CA1 on the same characteristics and
+    {forecasts["truth"]:.2f} for the truth.
 """)
 
 # %% tags=["remove-cell"]
-assert ours.held_out_r2 > max(paper_best / 100, nonlinear.held_out_r2["ca1"] + 0.1)
-assert ours.predictive_r2 > nonlinear.predictive_r2["ca1"]
-assert ours.repetitions == nonlinear.repetitions["ca1"]
-assert abs(ours.predictive_r2 - paper_forecast / 100) < 2 * ours.predictive_r2_se
+lead = shortfalls.drop("projected").min() - shortfalls.loc["projected"]
+assert abs(lead["Linear"]) < 0.6 and lead[["Nonlinear", "Third"]].min() > 4
+assert forecasts["projected"] > forecasts["ca1_selected"]
 
 # %% tags=["remove-input"]
 real = 100 * pd.read_csv("../figures/league.csv").groupby("model").held_out_r2.max()
@@ -628,7 +656,7 @@ quiz("truth-size-error")
 # - Managed portfolios carry a factor only through the linear part of its loading. No beta network
 #   can make up for a factor that the encoder never sees.
 # - The projected autoencoder takes its factors by regression on its own loadings, and has no such
-#   blind spot. Held-out stocks confirm the gain.
+#   blind spot. Held-out stocks confirm the gain, and an ablation says which change earned it.
 # - A test needs testing: its size on null markets, and its power on planted signals.
 # - All this assumed honest data. [Chapter 12](12_misleading_backtests.ipynb) shows how a market
 #   with nothing in it can be made to pass.
@@ -645,7 +673,7 @@ gains = []
 for seed in range(5):
     panel = lib.simulate_paper(lib.nonlinear_loadings, seed).panel
     past, future = panel[:120], panel[120:]
-    fits = [lib.IPCA(3, constant=c).fit(past, past) for c in (True, False)]
+    fits = [lib.IPCA(3, constant=c).fit(past) for c in (True, False)]
     gains.append(lib.held_out_r2(fits[0], future) - lib.held_out_r2(fits[1], future))
 print(f"predicted {5 / 9 * shares[0]:.1%}, measured {np.mean(gains):.1%}")
 

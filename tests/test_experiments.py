@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import pytest
 
 from lib import InputError
 from lib.course.cli import main
-from lib.experiments.montecarlo import monte_carlo, summarise
+from lib.experiments.montecarlo import monte_carlo, selected, summarise
 from lib.experiments.published import table_six
 from lib.simulate import simulate_market
 from lib.study import Settings, make_splits, run_study
@@ -73,6 +74,15 @@ def test_a_dask_cluster_gives_the_serial_result(panel, serial):
 def test_ipca_reproduces_the_paper_within_sampling_error(design):
     ipca = summarise(monte_carlo(design, ["ipca"], repetitions=8)).row(1, named=True)
     assert abs(ipca["total_r2"] - table_six(design, "ipca")[0]) < 3 * ipca["total_r2_se"] < 0.04
+
+
+def test_a_selected_rival_reads_what_the_projected_autoencoder_kept():
+    panel = simulate_market(20, 180).panel
+    judge = SimpleNamespace(learned=True, kept=np.array([True, False, True, False, False]))
+    narrow = selected(panel, judge)
+    assert narrow.names == ("z1", "z3") and np.array_equal(narrow.z, panel.z[:, [0, 2]])
+    runs = monte_carlo("nonlinear", ["ipca", "ipca_selected"], repetitions=1)
+    assert runs["held_out_r2"][1] != runs["held_out_r2"][2]
 
 
 def test_the_command_prints_json_with_the_truth(capsys):

@@ -26,6 +26,7 @@ from lib import (
 )
 from lib.models import MODELS, CheckFailed
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*all of its 20 `steps`")
 PANEL = simulate_market(30, 90).panel
 TRAIN, VALID, TEST = PANEL[:30], PANEL[30:60], PANEL[60:]
 
@@ -54,7 +55,6 @@ def brief(name):
     return replace(model, steps=20, members=2) if hasattr(model, "steps") else model
 
 
-@pytest.mark.filterwarnings("ignore::lib.ConvergenceWarning")
 @pytest.mark.parametrize(
     "model", [*map(brief, MODELS), LinearSDF(), AdversarialSDF(steps=20), Plain()]
 )
@@ -196,6 +196,7 @@ def test_a_model_that_reads_valid_needs_a_later_one(model, valid, fault):
         ("ca1", "steps", 2.5),
         ("ca1", "members", 0),
         ("ca1", "hidden", 32),
+        ("projected", "hidden", 32),
         ("ca1", "hidden", (32, 0)),
         ("ca1", "learning_rate", 0),
         ("ca1", "learning_rate", "fast"),

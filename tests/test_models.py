@@ -9,20 +9,23 @@ from scipy.linalg import subspace_angles
 from sklearn.decomposition import PCA as ScikitPCA
 
 from benchmarks.peers import ipca_package
-from lib import InputError
+from lib import ConvergenceWarning, InputError, simulate_dense
 from lib.forecasts import forecast
 from lib.metrics import held_out_r2, importance, total_r2
 from lib.models.base import reconstruct
 from lib.models.cae import ConditionalAutoencoder, ConditionalNetwork
 from lib.models.catalogue import MODELS, make_model
 from lib.models.ipca import IPCA
-from lib.models.nn.layers import BatchNorm
+from lib.models.nn.ensembles import Rounds
+from lib.models.nn.layers import BatchNorm, Linear
+from lib.models.nn.soap import Soap
 from lib.models.nn.trainer import optimiser, train
 from lib.models.pca import PCA
 from lib.models.projected import ProjectedAutoencoder
 from lib.models.rppca import RPPCA, risk_premium_directions
 from lib.simulate import linear_loadings, nonlinear_loadings, simulate_market, simulate_paper
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*all of its 20 `steps`")
 DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 
@@ -138,7 +141,81 @@ def test_projected_comes_near_the_truth_in_the_nonlinear_design(device):
     training, valid, test = thirds(market.panel)
     model = ProjectedAutoencoder(device=device).fit(training, valid)
     assert total_r2(model, test) > total_r2(market.truth, test) - 0.02
-    assert np.count_nonzero(model.learned["betas.0.weight"].any((0, 1))) < 15
+    assert model.kept[:3].all() and model.kept.sum() < 8
+
+
+def test_projected_can_keep_everything_and_widens_to_match():
+    split = thirds(simulate_market(30, 60, characteristics=20).panel)
+    model = quick("projected", split, select=False)
+    assert model.kept.all() and model.learned["betas.0.weight"].shape == (2, 40, 20)
+    narrow = quick("projected", split, select=False, hidden=(4,))
+    assert narrow.learned["betas.0.weight"].shape == (2, 4, 20)
+
+
+@pytest.mark.parametrize(
+    ("gains", "strengths"),
+    [
+        ([0.02, 0.01, 0.001], [1, 1 / 6, 1 / 36, 1 / 216]),  # easing pays, until it does not
+        ([-0.02, 0.01, 0.001], [1, 1 / 6, 4, 16]),  # it overfits, and more penalty pays
+        ([0.001, 0.001], [1, 1 / 6, 4]),
+    ],
+)
+def test_the_validation_gains_steer_the_rounds(gains, strengths, small, monkeypatch):
+    tried, gains, run = [], iter([np.inf, *gains]), Rounds.run
+
+    def scripted(self, size, strength):
+        tried.append(strength)
+        run(self, 0.02, strength)
+        return next(gains)
+
+    monkeypatch.setattr(Rounds, "run", scripted)
+    ConditionalAutoencoder().fit(*thirds(small)[:2])
+    assert tried == pytest.approx(strengths)
+
+
+def test_where_every_input_matters_the_chosen_penalties_beat_the_first_ones():
+    panel = simulate_dense(300, 240, 24, 2).panel
+    training, valid, test = panel[:160], panel[160:200], panel[200:]
+    models = ConditionalAutoencoder(2, members=2), ConditionalAutoencoder(2, members=2, sparsity=8)
+    chosen, fixed = (total_r2(model.fit(training, valid), test) for model in models)
+    assert chosen > fixed + 0.003
+
+
+def test_a_round_that_overfits_is_undone():
+    training, valid, _ = thirds(simulate_market(30, 60, characteristics=20, exit_rate=0).panel)
+    model = ConditionalAutoencoder(members=1).fit(training, valid)
+    sizes = np.sqrt(valid.date_sums(valid.tamed**2) / 30)[valid.day]
+    kept = np.mean(((valid.tamed - reconstruct(model, valid)) / sizes) ** 2)
+    assert kept == pytest.approx(model.history.valid.min(), rel=1e-4)
+    assert kept < model.history.valid[2:4].min()
+
+
+def test_steps_are_a_limit_that_warns(small):
+    with pytest.warns(ConvergenceWarning, match="all of its 130 `steps`") as caught:
+        model = ConditionalAutoencoder(members=1, steps=130, tolerance=1).fit(*thirds(small)[:2])
+    assert model.history.steps[-1] == 130 and caught[0].filename == __file__
+
+
+def test_soap_solves_an_ill_conditioned_regression_that_stalls_adam():
+    rng = np.random.default_rng(0)
+    mixing = np.geomspace(1, 0.01, 8)[:, None] * np.linalg.qr(rng.normal(size=(8, 8))).Q
+    x = rng.normal(size=(500, 8)) @ mixing
+    y = x @ rng.normal(size=(8, 3)) + rng.normal(0, 0.001, (500, 3))
+    least = np.linalg.lstsq(np.column_stack([x, np.ones(500)]), y)[1].sum() / y.size
+    x, y = torch.tensor(x.T).float(), torch.tensor(y.T).float()
+
+    def error_after(method):
+        layer = Linear(1, 8, 3, torch.Generator().manual_seed(0))
+
+        def loss():
+            return (layer(x) - y).square().mean((1, 2))
+
+        step = method(layer)
+        return train(
+            layer, loss, loss, steps=200, learning_rate=0.1, step_downhill=step
+        ).valid.min()
+
+    assert error_after(Soap) < 1.2 * least < error_after(optimiser) / 5
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -187,7 +264,7 @@ def test_batch_norm_is_torchs_for_each_member():
 
 def test_l1_takes_in_the_factor_network_and_spares_batch_norm_scales():
     model = ConditionalAutoencoder(batch_norm=True)
-    network = ConditionalNetwork(model.beta_network(5, 5), model.starting_weight(6))
+    network = ConditionalNetwork(model.beta_network(5, 5), torch.ones(5, 3, 6))
     network.mean_absolute_weight().sum().backward()
     reached = {name for name, value in network.named_parameters() if value.grad is not None}
     assert reached == {"weight", "betas.0.weight", "betas.3.weight"}

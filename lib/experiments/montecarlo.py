@@ -1,6 +1,9 @@
 """The Monte Carlo experiment of Gu, Kelly and Xiu (2021, section 4), for any of our models."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,11 +14,15 @@ from ..metrics import held_out_r2, r2, total_r2
 from ..models.base import Model
 from ..models.catalogue import make_model
 from ..models.ipca import IPCA
+from ..panels import Panel
 from ..simulate import DESIGNS, LoadingFunction, Simulation, simulate_paper
 from ..study.parallel import run_all
 
 SCORES = ("total_r2", "held_out_r2", "predictive_r2")
-SHOWN = "_fed"  # as in ca1_fed: the factor network gets the simulated x, not managed portfolios
+# Endings of a model's name, which may be joined in this order, as in ca1_fed_tuned_selected.
+SHOWN = "_fed"  # the factor network reads the simulated series, and is trained as in the paper
+TUNED = "_tuned"  # after _fed: trained by the library's own rounds instead
+SELECTED = "_selected"  # given only the characteristics that the projected autoencoder keeps
 UNTUNED = ("pca", "ipca")  # nothing to validate, so the paper fits these to two thirds
 
 
@@ -62,14 +69,24 @@ def one_market(
     """Draw one market, and score each model on its last third."""
     own_seed = int(np.random.SeedSequence([seed, repetition]).generate_state(1)[0])
     market = simulate_paper(loadings, own_seed)
-    models = {name: model_for(name, market, n_factors, own_seed) for name in names}
-    panel, rows = market.panel, []
-    train, valid, past, test = panel[:60], panel[60:120], panel[:120], panel[120:]
+    models = {n: model_for(n.removesuffix(SELECTED), market, n_factors, own_seed) for n in names}
+    judge = models.get("projected") or make_model("projected", n_factors=n_factors, seed=own_seed)
+    rows = []
     for name, model in models.items():
-        model.fit(past if name in UNTUNED else train, valid)
+        panel = selected(market.panel, judge) if name.endswith(SELECTED) else market.panel
+        train, valid, past, test = panel[:60], panel[60:120], panel[:120], panel[120:]
+        model.fit(past if name.removesuffix(SELECTED) in UNTUNED else train, valid)
         predictive = r2(test, forecast(model, past, test)["mean"])
         rows.append((repetition, name, total_r2(model, test), held_out_r2(model, test), predictive))
     return pl.DataFrame(rows, schema=["repetition", "model", *SCORES], orient="row")
+
+
+def selected(panel: Panel, projected: Any) -> Panel:
+    """The panel with just the characteristics that a projected autoencoder keeps of it."""
+    if not projected.learned:
+        projected.fit(panel[:60], panel[60:120])
+    kept = projected.kept
+    return replace(panel, z=panel.z[:, kept].copy(), names=tuple(compress(panel.names, kept)))
 
 
 def model_for(name: str, market: Simulation, n_factors: int, seed: int) -> Model:
@@ -78,12 +95,14 @@ def model_for(name: str, market: Simulation, n_factors: int, seed: int) -> Model
         return market.truth
     if name == "ipca":
         return IPCA(n_factors, constant=False)
-    model = make_model(name.removesuffix(SHOWN), n_factors=n_factors, seed=seed)
-    if name.endswith(SHOWN):
+    if name == "projected_all":
+        return make_model("projected", n_factors=n_factors, seed=seed, select=False)
+    if name.endswith((SHOWN, SHOWN + TUNED)):
         from .shown_drivers import show_drivers
 
-        return show_drivers(model, market)
-    return model
+        network = model_for(name.rpartition(SHOWN)[0], market, n_factors, seed)
+        return show_drivers(network, market, as_in_paper=name.endswith(SHOWN))
+    return make_model(name, n_factors=n_factors, seed=seed)
 
 
 def summarise(runs: pl.DataFrame) -> pl.DataFrame:

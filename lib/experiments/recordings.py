@@ -15,7 +15,7 @@ from ..simulate import DESIGNS
 from ..study import Settings, run_study
 from ..universe import make_panel
 from .calibration import rejection_rates
-from .montecarlo import SHOWN, monte_carlo, summarise
+from .montecarlo import SELECTED, SHOWN, TUNED, monte_carlo, summarise
 
 Tables = dict[str, pl.DataFrame]
 Data = Callable[[], Prices]  # called only by the experiments that need prices
@@ -60,16 +60,23 @@ def other_loadings(z: np.ndarray) -> np.ndarray:
 
 
 def montecarlo(data: Data, jobs: int) -> Tables:
-    """Table 6 of Gu, Kelly and Xiu, with the projected autoencoder and a design of our own."""
-    at_three = (*NETWORKS, *(name + SHOWN for name in NETWORKS), "projected")
+    """Table 6 of Gu, Kelly and Xiu, the projected autoencoder's ablation, and a design of ours."""
+    ca0, ca1, ca2, ca3 = (name + SHOWN for name in NETWORKS)
+    rivals = ("ipca", "ca1", ca1 + TUNED)
+    ablation = ("projected", "projected_all", *rivals, *(name + SELECTED for name in rivals))
+    # The design, K, the models and the number of markets: fewer for the slow networks.
     plan: list[tuple[str, int, tuple[str, ...], int]]
-    plan = [("other", 3, ("ipca", "ca1", "projected"), 20)]
+    plan = [("other", 3, ("ipca",), 20), ("other", 3, ("ca1", "projected"), 10)]
     for design, k in product(DESIGNS, range(1, 7)):
-        networks = at_three if k == 3 else ("ca1", "ca1" + SHOWN)
-        plan += [(design, k, ("pca", "ipca"), 100 if k == 3 else 20), (design, k, networks, 20)]
+        plan += [(design, k, ("pca", "ipca"), 100 if k == 3 else 20)]
+    for design in DESIGNS:
+        plan += [(design, 3, (ca1, ca2), 20), (design, 3, (*NETWORKS, ca0, ca3, "projected"), 10)]
+    plan += [("nonlinear", k, ("ca1",), 5) for k in (1, 2, 4, 5, 6)]
+    plan += [("ablation", 3, ablation, 10)]
+    designs = DESIGNS | {"other": other_loadings, "ablation": DESIGNS["nonlinear"]}
     tables = []
     for design, k, models, repetitions in plan:
-        loadings = DESIGNS.get(design, other_loadings)
+        loadings = designs[design]
         runs = monte_carlo(loadings, models, k, repetitions, jobs=jobs, progress=True, resume=True)
         tables.append(summarise(runs).with_columns(design=pl.lit(design), n_factors=k))
     table = pl.concat(tables)

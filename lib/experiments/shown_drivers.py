@@ -3,10 +3,14 @@
 from dataclasses import dataclass, field, fields
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from .._support.errors import InputError
 from ..models.base import Model
 from ..models.cae import ConditionalAutoencoder
+from ..models.nn import Network, trainer
+from ..models.nn.batches import Sampler
 from ..panels import Panel
 from ..simulate import Simulation
 
@@ -20,16 +24,34 @@ class AutoencoderShownDrivers(ConditionalAutoencoder):
     def portfolios(self, panel: Panel) -> np.ndarray:
         return self.market.drivers[self.market.panel.dates.searchsorted(panel.dates)]
 
-    def overlap(self, panel: Panel) -> np.ndarray:
-        """How alike two series are in the managed portfolios that they move."""
-        drivers = self.portfolios(panel)
-        moves = np.linalg.lstsq(drivers, panel.managed)[0]
-        return moves @ super().overlap(panel) @ moves.T
+    def starting_weight(self, train: Panel, portfolios: np.ndarray) -> Tensor:
+        """Small and random: the series are alike in size, so their components say nothing."""
+        generator = torch.Generator().manual_seed(self.seed)
+        weight = torch.randn(self.members, self.n_factors, portfolios.shape[1], generator=generator)
+        return 0.3 * weight / float(np.sqrt(np.mean(np.sum(portfolios**2, 1))))
 
 
-def show_drivers(model: Model, market: Simulation) -> AutoencoderShownDrivers:
+@dataclass
+class PaperAutoencoder(AutoencoderShownDrivers):
+    """The same, trained by Adam with one penalty throughout, as Gu, Kelly and Xiu train theirs."""
+
+    def learn(self, network: Network, training: Sampler, validation: Sampler) -> None:
+        rng = np.random.default_rng(self.seed)
+        held = validation.everything(rng)
+        self.history = trainer.train(
+            network,
+            lambda: network(training.draw(self.batch_dates, self.batch_stocks, rng)),
+            lambda: network(held),
+            steps=400,
+            learning_rate=0.03,
+            penalty=lambda: self.penalty(network, len(training.rows), 1),
+            checks=5,
+        )
+
+
+def show_drivers(model: Model, market: Simulation, as_in_paper: bool = True) -> Model:
     """The same network as `model`, reading the series that drive `market`."""
     if not isinstance(model, ConditionalAutoencoder):
         raise InputError("Only ca0 to ca3 have a factor network to show the simulated series to.")
     settings = {f.name: getattr(model, f.name) for f in fields(model) if f.init}
-    return AutoencoderShownDrivers(**settings, market=market)
+    return (PaperAutoencoder if as_in_paper else AutoencoderShownDrivers)(**settings, market=market)

@@ -57,10 +57,10 @@ class Model(ABC):
         if self.learns and not hasattr(self, "feature_names_in_") and not self.learned:
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
 
-    def warn_unconverged(self, advice: str) -> None:
-        """Say that `fit` ran out of iterations, and what to do about it."""
+    def warn_unconverged(self, advice: str, depth: int = 0) -> None:
+        """Say that `fit` ran out of iterations. `depth` counts the calls below `fit`."""
         message = f"{type(self).__name__} stopped before it had converged. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        warnings.warn(message, ConvergenceWarning, stacklevel=4 + depth)
 
 
 def normal_equations(panel: Panel, loadings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

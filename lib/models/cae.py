@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..panels import Panel
 from .ipca import check_instruments
 from .nn.batches import Batch, Sampler
-from .nn.ensembles import Network, NeuralModel
+from .nn.ensembles import Network, NeuralModel, arrays
 
 
 class ConditionalNetwork(Network):
@@ -31,14 +31,15 @@ class ConditionalAutoencoder(NeuralModel):
     def fit(self, train: Panel, valid: Panel) -> Self:
         check_instruments(self.n_factors, self.portfolios(train).shape[1])
         training, validation = (Sampler(p, self.device, self.portfolios(p)) for p in (train, valid))
-        basis = principal_basis(training.portfolios, self.overlap(train), self.n_factors)
+        sizes = np.sqrt(np.mean(training.portfolios**2, 0))
+        sizes = sizes.clip(1e-3 * sizes.max() or 1)
+        start = self.starting_weight(train, training.portfolios) * torch.tensor(sizes)
         for sampler in training, validation:
-            sampler.portfolios = sampler.portfolios @ basis
-        betas = self.beta_network(len(train.names), self.members)
-        self.learn(
-            ConditionalNetwork(betas, self.starting_weight(len(basis))), training, validation
-        )
-        self.learned["weight"] = self.learned["weight"] @ basis.T
+            sampler.portfolios = sampler.portfolios / sizes
+        network = ConditionalNetwork(self.beta_network(len(train.names), self.members), start)
+        self.learn(network, training, validation)
+        self.learned = arrays(network)
+        self.learned["weight"] = self.learned["weight"] / sizes
         return self
 
     def factors(self, panel: Panel) -> np.ndarray:
@@ -48,26 +49,22 @@ class ConditionalAutoencoder(NeuralModel):
         """What the factor network is fed: the managed portfolios."""
         return panel.managed
 
-    def overlap(self, panel: Panel) -> np.ndarray:
-        """Z′Z per row, which says how much of returns a unit of each portfolio explains."""
-        return panel.moments[0].sum(0) / len(panel.returns)
-
-    def starting_weight(self, portfolios: int) -> Tensor:
+    def starting_weight(self, train: Panel, portfolios: np.ndarray) -> Tensor:
         """Each member starts from its own random rotation of the K leading components."""
         generator, k = torch.Generator().manual_seed(self.seed), self.n_factors
         rotations = torch.linalg.qr(torch.randn(self.members, k, k, generator=generator)).Q
-        return nn.functional.pad(rotations, (0, portfolios - k)).contiguous()
+        overlap = train.moments[0].sum(0) / len(train.returns)
+        return rotations @ torch.tensor(leading_components(portfolios, overlap, k).T).float()
 
 
-def principal_basis(portfolios: np.ndarray, overlap: np.ndarray, n_factors: int) -> np.ndarray:
-    """A change of basis to the portfolios' principal components, the first K of size 1.
+def leading_components(portfolios: np.ndarray, overlap: np.ndarray, n_factors: int) -> np.ndarray:
+    """The K mixtures of the portfolios that explain most of returns, as columns, each of size 1.
 
-    The factor layer is linear, so this changes no model, only how quickly Adam finds it. Later
-    components stay smaller than the K-th: whitening them too would magnify noise.
+    `overlap` is Z′Z per row, which says how much of returns a unit of each portfolio explains.
     """
     values, vectors = np.linalg.eigh(overlap)
     root = vectors * np.sqrt(values.clip(0))
     explained = portfolios @ root
     variances, components = np.linalg.eigh(explained.T @ explained / len(explained))
-    floor = max(variances[-n_factors], 1e-6 * variances[-1])
-    return (root @ components / np.sqrt(variances.clip(floor)))[:, ::-1].astype(np.float32)
+    sizes = np.sqrt(variances.clip(1e-6 * variances[-1] or 1))
+    return (root @ components / sizes)[:, -n_factors:]

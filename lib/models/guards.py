@@ -115,8 +115,9 @@ def check_setting(setting: Field[Any], value: Any) -> None:
         return
     wanted, obeys = RULES[setting.name]
     several = isinstance(value, tuple | list | np.ndarray)
-    if isinstance(setting.default, tuple | Real) and several == isinstance(setting.default, Real):
-        raise InputError(f"`{setting.name}` is {value!r}. Write it like {setting.default!r}.")
+    example = (32,) if "tuple[" in str(setting.type) else setting.default
+    if isinstance(example, tuple | Real) and several == isinstance(example, Real):
+        raise InputError(f"`{setting.name}` is {value!r}. Write it like {example!r}.")
     if not all(isinstance(x, Real) and obeys(x) for x in (value if several else [value])):
         each = "Each entry" if several else "It"
         raise InputError(f"`{setting.name}` is {value!r}. {each} must be {wanted}.")

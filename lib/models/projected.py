@@ -1,16 +1,17 @@
 """The projected autoencoder: factors are the regression of returns on the network's loadings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils import prune
 
 from ..panels import Panel, least_squares
 from .base import check_factors, normal_equations
 from .nn.batches import Batch, Sampler
-from .nn.ensembles import Network, NeuralModel
+from .nn.ensembles import Network, NeuralModel, Rounds, arrays
 
 RIDGE = 1e-3  # as a share of each loading's own sum of squares
 
@@ -30,39 +31,63 @@ class ProjectedAutoencoder(NeuralModel):
     """r = g(z)′f + ε with f the ridge regression of r on g(z), on the inputs that earn a place.
 
     A first fit ranks the characteristics by their first-layer weights. Networks on the best 1, 2,
-    3, … of them then compete on the validation dates, and the winning set gets the final fit.
+    3, … of them then compete on the validation dates. The smallest set that comes within
+    `tolerance` of the winner gets the final fit; `select=False` gives it them all. Unless `hidden`
+    says otherwise, it has one layer of two units for each characteristic, and at least 32.
     """
 
-    steps: int = 250
-    learning_rate: float = 0.02
-    batch_dates: int = 12
+    first_strength = 0.25
+
+    hidden: tuple[int, ...] | None = None
+    learning_rate: float = 0.08
+    batch_dates: int = 8
     batch_stocks: int = 200
-    sparsity: float = 2.0
     l1: float | None = 0.0  # the fit ignores the loadings' scale, so there is nothing to shrink
+    select: bool = True
 
     def fit(self, train: Panel, valid: Panel) -> Self:
         stocks = int(train.counts.max())
         check_factors(self.n_factors, stocks - 1, f"{stocks} stocks a date")
         samplers = Sampler(train, self.device), Sampler(valid, self.device)
-        inputs = len(train.names)
-        screen = self.fit_on(np.ones((self.members, inputs), bool), *samplers)
-        rank = (-screen.input_sizes().mean(0)).argsort().argsort().cpu().numpy()
-        sizes = np.unique(np.geomspace(1, inputs, 12).round())
-        candidates = rank < sizes[:, None]
-        self.fit_on(candidates, *samplers)
-        best = candidates[self.history.valid.min(0).argmin()]
-        self.fit_on(np.tile(best, (self.members, 1)), *samplers)
+        kept = self.selection(*samplers) if self.select else np.ones(len(train.names), bool)
+        network = self.network_on(np.tile(kept, (self.members, 1)), max(32, 2 * int(kept.sum())))
+        self.learn(network, *samplers)
+        prune.remove(network.first_layer, "weight")
+        self.learned = arrays(network)
         return self
 
-    def fit_on(self, used: np.ndarray, training: Sampler, validation: Sampler) -> Network:
-        """Train one member for each row of `used`, on the characteristics that the row marks."""
-        network = ProjectedNetwork(self.beta_network(used.shape[1], len(used)))
-        mask = torch.tensor(used[:, None], device=training.device)
-        weight = network.to(training.device).get_parameter("betas.0.weight")
+    @property
+    def kept(self) -> np.ndarray:
+        """Which of the characteristics the fitted networks read."""
+        self.check_fitted()
+        return np.asarray(self.learned["betas.0.weight"].any((0, 1)))
+
+    def selection(self, training: Sampler, validation: Sampler) -> np.ndarray:
+        """The characteristics that earn a place, found by small networks in one round each."""
+        inputs = training.z.shape[1]
+        screen = self.network_on(np.ones((3, inputs), bool), 32)
+        # Bold steps would shake the weights of useless inputs, and blur the ranking.
+        gently = replace(self, learning_rate=self.learning_rate / 4)
+        first = Rounds(gently, screen, training, validation)
+        first.run(2, self.first_strength)
+        rank = (-screen.input_sizes().mean(0)).argsort().argsort().cpu().numpy()
+        candidates = rank < np.unique(np.geomspace(1, inputs, 11).round())[:, None]
+        # All go on from the same network, so that their inputs decide between them, and not luck.
+        rivals = self.network_on(candidates, 32)
+        for rival, source in zip(rivals.parameters(), screen.parameters(), strict=True):
+            rival.data[:] = source.data[first.best.argmin()]
+        contest = Rounds(gently, rivals, training, validation)
+        contest.run(0.5, self.first_strength)
+        close = contest.best <= contest.best.min() + self.tolerance
+        return candidates[close.argmax()]
+
+    def network_on(self, used: np.ndarray, units: int) -> Network:
+        """One member for each row of `used`, reading the characteristics that the row marks."""
+        network = ProjectedNetwork(self.beta_network(used.shape[1], len(used), units))
+        layer, mask = network.first_layer, torch.tensor(used[:, None])
         # Small starting weights let the data, not the draw, decide which of them grow.
-        weight.data *= 0.1 * mask * (mask.shape[2] / mask.sum(2, keepdim=True)).sqrt()
-        weight.register_hook(lambda gradient: gradient * mask)  # a dropped input stays at 0
-        self.learn(network, training, validation)
+        layer.weight.data *= 0.1 * mask * (mask.shape[2] / mask.sum(2, keepdim=True)).sqrt()
+        prune.custom_from_mask(layer, "weight", mask.expand_as(layer.weight))
         return network
 
     def factors(self, panel: Panel) -> np.ndarray:

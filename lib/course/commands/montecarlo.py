@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=names,
         default="pca,ipca,ca1,projected",
         metavar="A,B",
-        help="default: %(default)s; ca1_fed and the like read the simulated x",
+        help="default: %(default)s; see docs/library.md for variants such as ca1_fed",
     )
     parser.add_argument("--json", action="store_true", help="print JSON, with R² as fractions")
     add_parallel_arguments(parser)

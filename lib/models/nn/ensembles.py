@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
+from typing import ClassVar, cast
 
 import numpy as np
 import torch
@@ -10,8 +11,15 @@ from torch import Tensor, nn
 from ...panels import Panel
 from ..base import Model
 from .batches import Batch, Sampler
-from .layers import perceptron
+from .layers import Linear, perceptron
+from .soap import Soap
 from .trainer import History, train
+
+FIRST_ROUND = 100  # steps
+GROWTH = 1.4  # of the steps, and of the batch, after a round that helped
+WEAKER, STRONGER = 1 / 6, 4  # what one round does to the penalties
+LARGE = 300_000  # rows, above which the first round grows with the panel
+MOST_ROWS = 8192  # in a batch that has grown
 
 
 class Network(nn.Module):
@@ -20,6 +28,11 @@ class Network(nn.Module):
     def __init__(self, betas: nn.Sequential) -> None:
         super().__init__()
         self.betas = betas
+
+    @property
+    def first_layer(self) -> Linear:
+        """The layer that reads the characteristics."""
+        return cast(Linear, self.betas[0])
 
     @abstractmethod
     def factors(self, batch: Batch, betas: Tensor) -> Tensor:
@@ -33,13 +46,13 @@ class Network(nn.Module):
 
     def input_sizes(self) -> Tensor:
         """The share of each member's first layer that each characteristic takes: (members, P)."""
-        sizes = self.get_parameter("betas.0.weight").square().sum(1)
+        sizes = self.first_layer.weight.square().sum(1)
         return (sizes / sizes.sum(1, keepdim=True) + 1e-12).sqrt()
 
     def mean_absolute_weight(self) -> Tensor:
         """The L1 term. It takes in the factor network, which could otherwise absorb any shrinkage,
         and leaves out biases and batch-norm scales."""
-        weights = [w.flatten(1) for name, w in self.named_parameters() if name.endswith("weight")]
+        weights = [w.flatten(1) for name, w in self.named_parameters() if "weight" in name]
         return torch.cat(weights, 1).abs().mean(1)
 
 
@@ -47,56 +60,70 @@ class Network(nn.Module):
 class NeuralModel(Model):
     """The settings and the training of an ensemble whose loadings are g(z).
 
+    Training goes in rounds, each longer and less penalised than the last, until one gains less
+    than `tolerance` in validation R², or all `steps` are used. If the first easing of the penalties
+    does not pay, and the panel is not large, the rounds strengthen them instead.
+
     `sparsity` pushes the first layer to use few characteristics, and `l1` shrinks all weights.
-    Both fade as the sample grows: `sparsity` is divided by √rows, and `l1` is by default
-    10,000/rows, at most 1. Returns are rescaled for training, so no setting depends on their units.
+    They start at 8 and at 10,000/rows (at most 1), or lower if there are over 1,000 rows for each
+    characteristic, and `sparsity` is divided by √rows. Give either a number to fix it. Returns are
+    rescaled for training, so no setting depends on their units.
     """
 
+    first_strength: ClassVar[float] = 1.0  # of the penalties in the first round, at most
+
     n_factors: int = 3
-    hidden: tuple[int, ...] = (32,)
+    hidden: tuple[int, ...] | None = (32,)
     members: int = 5
-    steps: int = 400
-    learning_rate: float = 0.03
+    steps: int = 5000
+    learning_rate: float = 0.04
     batch_dates: int = 64
     batch_stocks: int = 32
-    sparsity: float = 8.0
+    sparsity: float | None = None
     l1: float | None = None
     batch_norm: bool = False
     seed: int = 0
     device: str = "cpu"
+    tolerance: float = 0.002
     history: History = field(init=False, repr=False, compare=False)
 
-    def beta_network(self, inputs: int, members: int) -> nn.Sequential:
-        """Fresh beta networks, which start with small loadings."""
+    def beta_network(self, inputs: int, members: int, units: int = 32) -> nn.Sequential:
+        """Fresh beta networks, which start with small loadings. `units` stands in for `hidden`."""
         generator = torch.Generator().manual_seed(self.seed)
-        widths = (inputs, *self.hidden, self.n_factors)
+        widths = (inputs, *((units,) if self.hidden is None else self.hidden), self.n_factors)
         return perceptron(members, widths, generator, self.batch_norm, last_scale=0.1)
 
     def learn(self, network: Network, training: Sampler, validation: Sampler) -> None:
-        """Train `network`, and keep each member's best weights on the validation dates."""
-        rng, rows = np.random.default_rng(self.seed), len(training.rows)
-        held = validation.everything(rng)
-        sparsity = self.sparsity / np.sqrt(rows)
-        l1 = min(10_000 / rows, 1) if self.l1 is None else self.l1
+        """Train `network` in rounds, for as long as the validation dates reward it."""
+        fit = Rounds(self, network, training, validation)
+        rows, inputs = len(training.rows), training.z.shape[1]
+        size = float(np.clip(np.sqrt(rows / LARGE), 1, 2))
+        strength, change = min(self.first_strength, np.sqrt(1000 * inputs / rows)), WEAKER
+        fit.run(size, strength)
+        while fit.steps_left:
+            if fit.run(size * GROWTH, strength * change) > self.tolerance:
+                size, strength = size * GROWTH, strength * change
+            elif change == WEAKER and size == 1:
+                change = STRONGER
+            else:
+                break
+        else:
+            self.warn_unconverged(f"It used all of its {self.steps} `steps`. Allow more.", 1)
+        self.history = fit.history
 
-        def penalty() -> Tensor:
-            return sparsity * network.input_sizes().sum(1) + l1 * network.mean_absolute_weight()
-
-        self.history = train(
-            network.to(training.device),
-            lambda: network(training.draw(self.batch_dates, self.batch_stocks, rng)),
-            lambda: network(held),
-            steps=self.steps,
-            learning_rate=self.learning_rate,
-            penalty=penalty,
-        )
-        self.learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    def penalty(self, network: Network, rows: int, strength: float) -> Tensor:
+        """Each member's two penalties. `strength` scales those that the settings leave open."""
+        sparsity = 8 * strength if self.sparsity is None else self.sparsity
+        l1 = min(10_000 / rows, 1) * strength if self.l1 is None else self.l1
+        spread = network.input_sizes().sum(1)
+        return sparsity / rows**0.5 * spread + l1 * network.mean_absolute_weight()
 
     @torch.no_grad()
     def member_loadings(self, z: np.ndarray) -> np.ndarray:
         """Each member's loadings for rows of characteristics: (rows, members, K)."""
         self.check_fitted()
-        network = self.beta_network(z.shape[1], self.members).eval()
+        units = self.learned["betas.0.weight"].shape[1]
+        network = self.beta_network(z.shape[1], self.members, units).eval()
         network.load_state_dict(
             {name: torch.tensor(self.learned[f"betas.{name}"]) for name in network.state_dict()}
         )
@@ -117,3 +144,42 @@ class NeuralModel(Model):
         single.feature_names_in_ = self.feature_names_in_
         single.learned = {name: value[index : index + 1] for name, value in self.learned.items()}
         return single
+
+
+def arrays(network: Network) -> dict[str, np.ndarray]:
+    """A trained network's weights, as a model's `learned`."""
+    return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+class Rounds:
+    """A fit under way. Each round goes on from every member's best weights so far."""
+
+    def __init__(
+        self, model: NeuralModel, network: Network, training: Sampler, validation: Sampler
+    ) -> None:
+        self.model, self.network, self.training = model, network.to(training.device), training
+        self.rng, self.soap = np.random.default_rng(model.seed), Soap(self.network)
+        self.held, self.steps_left = validation.everything(self.rng), model.steps
+        self.best = np.full(len(network.first_layer.bias), np.inf, np.float32)
+
+    def run(self, size: float, strength: float) -> float:
+        """Train for `size` times the first round's steps and batch; return the validation gain."""
+        model, rows, before = self.model, len(self.training.rows), self.best
+        stocks = min(model.batch_stocks, self.training.counts.max())
+        most_dates = max(min(MOST_ROWS, rows // 8) // stocks, model.batch_dates)
+        dates = min(round(size * model.batch_dates), most_dates)
+        steps = min(round(size * FIRST_ROUND), self.steps_left)
+        history = train(
+            self.network,
+            lambda: self.network(self.training.draw(dates, stocks, self.rng)),
+            lambda: self.network(self.held),
+            steps=steps,
+            learning_rate=model.learning_rate,
+            penalty=lambda: model.penalty(self.network, rows, strength),
+            checks=2,
+            step_downhill=self.soap,
+            to_beat=before,
+        )
+        self.history: History = self.history.then(history) if np.isfinite(before[0]) else history
+        self.best, self.steps_left = self.history.valid.min(0), self.steps_left - steps
+        return float(np.mean(before - history.valid.min(0)))

@@ -21,6 +21,14 @@ class History:
     train: np.ndarray  # mean over the batches since the last check, without the penalty
     valid: np.ndarray
 
+    def then(self, later: "History") -> "History":
+        """This history, continued by a `later` one."""
+        return History(
+            np.concatenate([self.steps, self.steps[-1] + later.steps]),
+            np.concatenate([self.train, later.train]),
+            np.concatenate([self.valid, later.valid]),
+        )
+
 
 @contextmanager
 def small_batch_mode() -> Iterator[None]:
@@ -48,17 +56,20 @@ def train(
     learning_rate: float,
     penalty: Callable[[], Tensor] | None = None,
     checks: int = 10,
+    step_downhill: Callable[[Tensor, float], None] | None = None,
+    to_beat: np.ndarray | float = math.inf,
 ) -> History:
-    """Minimise `batch_loss` with Adam, and leave `network` in its best state on `valid_loss`.
+    """Minimise `batch_loss`, and leave `network` in its best state on `valid_loss`.
 
     A loss is a scalar, or one number a member if every parameter's first axis counts the members
-    of an ensemble. Each member then keeps its own best state.
+    of an ensemble. Each member then keeps its own best state, which is its present one if it never
+    gets under `to_beat`. Steps are Adam's, unless `step_downhill` takes them.
     """
     if steps < 1 or not learning_rate > 0:
         raise InputError("Training needs `steps` of 1 or more, and a `learning_rate` above 0.")
-    step_downhill = optimiser(network)
+    step_downhill = step_downhill or optimiser(network)
     best = {name: value.clone() for name, value in network.state_dict().items()}
-    best_loss = torch.tensor(math.inf)
+    best_loss = torch.as_tensor(to_beat, device=next(network.parameters()).device)
     check_at = np.unique(np.linspace(0, steps, checks + 1).round().astype(int))
     train_losses, valid_losses = [], []
     for first, last in zip(check_at[:-1], check_at[1:], strict=True):
