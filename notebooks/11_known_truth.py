@@ -313,7 +313,8 @@ say(f"""
 
     **Have we built the same networks?** Not if they read managed portfolios. In the nonlinear
     design those allow about {100 * shares[[0, 2]].sum():.0f}, and the paper reports 31.8. No
-    training can pass a ceiling, so we turn to the fed CA1. {agreement_of(["ca1_fed"])} Feeding also
+    training can pass a ceiling, so we turn to the fed CA1. It lands about a point from the paper's
+    in both designs: close, though with 100 markets even that can be more than chance. Feeding also
     explains a puzzle. The paper's linear CA0 is seven points under its IPCA, though chapter 9
     showed that on managed portfolios the two are almost one model. A fed network must pick three
     series out of 50 from 60 months, and gets no gift of $K/N$.
@@ -331,7 +332,7 @@ say(f"""
 assert nonlinear.total_r2[networks].max() < 0.26 < nonlinear.total_r2["ca1_fed"]
 assert all(abs(excess(design, "ipca")[1]) < 2 for design in lib.TABLE_SIX)
 assert any(abs(excess(design, model)[1]) > 2 for design in lib.TABLE_SIX for model in fed)
-assert all(abs(excess(design, "ca1_fed")[1]) < 2.5 for design in lib.TABLE_SIX)
+assert all(abs(excess(design, "ca1_fed")[0]) < 1.5 for design in lib.TABLE_SIX)
 
 # %% tags=["remove-input"]
 quiz("truth-standard-error")
