@@ -16,6 +16,7 @@ CASES = {
     "ml4t": training.against_ml4t,
     "ipca": training.against_ipca,
     "pipeline": pipeline.steps,
+    "reading": pipeline.reading,
     "commands": pipeline.commands,
     "book": pipeline.book,
     "growth": scale.growth,

@@ -8,6 +8,8 @@ from argparse import Namespace
 from pathlib import Path
 from statistics import median
 
+import polars as pl
+
 from lib.characteristics import TEXTBOOK
 from lib.datasets import load_prices
 from lib.forecasts import forecast
@@ -40,6 +42,17 @@ def steps(args: Namespace) -> Rows:
     }
     for name, step in work.items():
         yield {"work": name, "seconds": median(seconds(step) for _ in range(3))}
+
+
+def reading(args: Namespace) -> Rows:
+    """A folder of 5,000 files of 250 rows, against parsing each with polars alone."""
+    rows = simulate_market(5000, 250, exit_rate=0).panel.to_frame()
+    with tempfile.TemporaryDirectory() as folder:
+        for (symbol,), stock in rows.group_by("symbol"):
+            stock.drop("symbol").write_csv(Path(folder, f"{symbol}.csv"), float_precision=4)
+        ours = seconds(lambda: load_prices(folder))
+        bare = seconds(lambda: [pl.read_csv(file) for file in Path(folder).iterdir()])
+    yield {"read and clean": ours, "parse alone": bare, "ratio": ours / bare}
 
 
 def command_seconds(folder: str, *arguments: str) -> float:
