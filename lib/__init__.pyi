@@ -3,6 +3,7 @@ from ._support.errors import InputError
 from .characteristics import TEXTBOOK, check_characteristic
 from .course.home import course_file
 from .course.page import explore, quiz, review, say, source, table
+from .course.recordings import recorded
 from .course.report.formats import latex_table
 from .course.tables import literal, table_html
 from .course.terminal import fit_by_command

@@ -35,3 +35,4 @@ def test_a_notebook_outside_any_course_has_the_installed_one(course, monkeypatch
     assert lib.course_file("quizzes") == course / "quizzes"
     monkeypatch.chdir(course.parent)
     assert lib.course_file("figures/league.csv") == ROOT / "figures" / "league.csv"
+    assert lib.recorded("league")["first"][0].year == 2011
