@@ -47,7 +47,7 @@ from lib import Answer, check, claim, quiz, review, say, show, source, table
 # Settings to play with: change one, and run all the cells again.
 stocks = 200  # in the simulated market; try 20
 rounds = 8  # of alternating least squares; try 3
-live_factors = 3  # fitted to the course's prices; try 2
+live_factors = 3  # 2 to 4, fitted to the course's prices; try 2
 
 # %% [markdown]
 # ## What if loadings move?
@@ -248,11 +248,11 @@ show(
     figure,
     f"The share of squared returns explained rises from {explained[0]:.1%} at the random start to "
     f"{explained[3]:.1%} after three rounds, and then stays level with the true model's.",
-    caption="A few rounds take a random guess to the fit of the true model.",
+    caption="A few rounds take a random guess to the fit that the true loadings give.",
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("A few rounds take a random guess to the fit of the true model"):
+with claim("A few rounds take a random guess to the fit that the true loadings give"):
     assert abs(explained[3] - ceiling) < 0.002
 with claim("so the error can never rise"):
     assert (np.diff(explained) > -1e-12).all()
@@ -388,10 +388,10 @@ quiz("ipca-rotation")
 # All the factor models in this book have the same three methods. `fit(train, valid)` learns from
 # the first panel, and makes any choices on the second. `loadings(panel)` returns a row for each row
 # of a panel, from what was known beforehand. `factors(panel)` returns a row for each date, from
-# that date's returns. The models of this chapter have no choice to make, and ignore `valid`.
+# that date's returns. The models of this chapter have no choice to make, and need no `valid`.
 
 # %%
-ipca = lib.IPCA(n_factors=2).fit(past, future)
+ipca = lib.IPCA(n_factors=2).fit(past)
 print("the same as by hand:", np.allclose(ipca.gamma, by_hand, atol=1e-4))
 print("loadings", ipca.loadings(future).shape, "factors", ipca.factors(future).shape)
 
@@ -434,7 +434,7 @@ with claim("the same as by hand"):
 models = {"Market": lib.Market(), "PCA": lib.PCA(2), "IPCA": lib.IPCA(2)}
 scores = {}
 for name, model in models.items():
-    model.fit(past, future)
+    model.fit(past)
     totals = [lib.total_r2(model, part) for part in (past, future)]
     scores[name] = [*totals, lib.held_out_r2(model, future)]
 
@@ -451,22 +451,19 @@ table(
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("PCA improves on the market on the training dates"):
     assert scores["PCA"][0] > scores["Market"][0] + 0.01
-with claim("with stocks held out it gains little or nothing"):
-    assert (
-        scores["PCA"][2] < scores["Market"][2] + 0.01
-        and scores["PCA"][1] < scores["IPCA"][1] - 0.03
-    )
+with claim("with stocks held out it does no better than the market"):
+    assert scores["PCA"][2] <= scores["Market"][2] and scores["PCA"][1] < scores["IPCA"][1] - 0.03
 
 # %% [markdown]
 # <!-- slide: PCA goes stale, and IPCA keeps up with the truth
 # [last table]
-# Beating the truth is the flattery at work.
+# To beat the truth is to overfit.
 # -->
 #
 # Even the truth scores differently in the two periods, so compare within a column. PCA improves on
 # the market on the training dates. On later ones its loadings are stale, and with stocks held out
-# it gains little or nothing. IPCA keeps up with the truth. Indeed its total $R^2$ *beats* the
-# truth, which is the flattery at work: the estimated factors absorb a little noise.
+# it does no better than the market. IPCA keeps up with the truth. Indeed its total $R^2$ *beats*
+# the truth, which can only be **overfitting**: the estimated factors absorb a little noise.
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("IPCA keeps up with the truth"):
@@ -479,49 +476,48 @@ quiz("ipca-not-forecast")
 # ## Real stocks
 #
 # The simulation was made for IPCA to win. What does it find in a real market? A conditional model
-# needs a crowd, so we show **recorded** results for 500 stocks, which `latentbook record` makes
-# again. The prices are Alpha Vantage's, from Pooksoft's S&P 500 data set. They cover the index's
-# members as of 2021, so every firm is a survivor.
+# needs a wide cross-section, so we show **recorded** results for 500 stocks, which
+# `latentbook record` makes again. The prices are Alpha Vantage's, from Pooksoft's S&P 500 data set.
+# They cover the index's members as of 2021, so every firm is a survivor.
 #
 # We also fit live, to the prices that this book was built on. The training dates fit, the
-# validation dates judge, and the test dates stay unseen. If those prices are your own, their
-# pictures come first.
+# validation dates judge, and the test dates stay unseen. We test that fit at the end of this
+# section. If the prices are your own, each picture is also drawn for them, and yours comes first.
 
 # %%
 prices = lib.course_prices()
 panel = lib.make_panel(prices)
 train, valid, _ = lib.make_splits(panel, lib.Settings())[0]
-live = lib.IPCA(live_factors).fit(train, valid)
+live = lib.IPCA(live_factors).fit(train)
 
 
 # %% [markdown]
 # ### What the factors are
 #
 # <!-- slide: On real stocks, choose a rotation that we can read
-# [figure: The rotated]
+# [figure: the rotated]
 # -->
 #
 # The convention above makes $\Gamma$ unique, but each of its factors is a blend. Since any rotation
 # fits as well, we may choose one that we can read. Pick $K$ instruments, and let $H$ be the inverse
 # of their rows of $\Gamma$. In $\Gamma H$ those rows form the identity, so each factor has one
 # instrument to itself, and can take its name. `lib.factor_portrait` does this, with the constant
-# and the characteristics that $\Gamma$ tells apart best.
+# and the characteristics that $\Gamma$ tells apart best. The constant's factor moves all stocks
+# together, so we call it the market. The rows that are left say what else exposes a stock to each
+# factor.
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-def recorded(name):
-    return pd.read_csv(lib.course_file(f"figures/{name}.csv"), keep_default_na=False, na_values="")
-
-
 def called(instrument):
     return "market" if instrument == "constant" else instrument
 
 
 THE_500 = "The 500 stocks, fitted to the end of 2007"
-portraits = {THE_500: [recorded(f"portrait_{part}") for part in lib.Portrait._fields]}
+portraits = {THE_500: [lib.recorded(f"portrait_{part}") for part in lib.Portrait._fields]}
 if not lib.uses_sample():
     yours = lib.factor_portrait(live, panel.between(until=valid.dates[-1]))
-    portraits = {"Your stocks": [part.to_pandas() for part in yours]} | portraits
+    portraits = {"Your stocks": yours} | portraits
+portraits = {whose: [part.to_pandas() for part in parts] for whose, parts in portraits.items()}
 
 for whose, (gamma, _, _) in portraits.items():
     gamma = gamma.set_index("instrument")
@@ -529,13 +525,12 @@ for whose, (gamma, _, _) in portraits.items():
     names = [called(instrument) for instrument in gamma]
     figure, ax = plt.subplots(figsize=(5.5, 1.2 + 0.38 * len(gamma)))
     draw_matrix(ax, gamma.to_numpy(), gamma.index, whose, 1.3)
-    ax.set_xticks(range(3), names)
+    ax.set_xticks(range(len(names)), names)
     show(
         figure,
-        f"A table of instruments by three factors, called {lib.listed(names)}. Each factor has a 1 "
-        "in the row of its own instrument, where the other two have 0.",
-        caption="The rotated $\\hat\\Gamma$. Three rows are set by our choice of rotation. The "
-        "others say what else exposes a stock to each factor.",
+        f"A table of instruments by factors, called {lib.listed(names)}. Each factor has a 1 in "
+        "the row of its own instrument, where the others have 0.",
+        caption=f"{whose}: the rotated $\\hat\\Gamma$. The rows of ones and zeros are our choice.",
     )
 
 # %% [markdown]
@@ -549,17 +544,17 @@ for whose, (gamma, _, _) in portraits.items():
 # -->
 #
 # By [(7.3)], each factor is a weighted sum of returns: a portfolio, whose weights change with the
-# characteristics. The market's weights add up to a dollar. Each of the others buys about as much
-# as it sells. Here is what they hold.
+# characteristics. The market's weights add up to about a dollar. Each of the others buys about as
+# much as it sells. Here is what they hold.
 #
 # [(7.3)]: <#equation-7-3>
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 for whose, (_, weights, _) in portraits.items():
     day, held = pd.Timestamp(weights.date[0]), weights.set_index("symbol").iloc[:, 2:]
-    figure, axes = plt.subplots(1, 2, figsize=(6.4, 4.4))
+    figure, axes = plt.subplots(1, held.shape[1], figsize=(6.4, 4.4), squeeze=False)
     told, most = [], min(8, len(held) // 2)
-    for ax, (name, column) in zip(axes, held.items(), strict=True):
+    for ax, (name, column) in zip(axes.flat, held.items(), strict=True):
         ends = 100 * pd.concat([column.nlargest(most), column.nsmallest(most)[::-1]])
         ax.barh(range(len(ends)), ends, color=np.where(ends > 0, "C0", "C1"))
         ax.set_yticks(range(len(ends)), ends.index, parse_math=False)
@@ -569,7 +564,7 @@ for whose, (_, weights, _) in portraits.items():
         told.append(f"The {name} factor buys {buys}, and sells {sells}.")
     show(
         figure,
-        f"Two bar charts of portfolio weights. {' '.join(told)}",
+        f"Bar charts of portfolio weights. {' '.join(told)}",
         caption=f"{whose}: the largest long and short positions on {day.day} {day:%B %Y}.",
     )
 
@@ -580,6 +575,10 @@ with claim("casinos (PENN, CZR), a copper miner (FCX), chip makers (LRCX, NVDA)"
 with claim("buys the winners of the pandemic year, such as solar power (ENPH) and Tesla"):
     assert {"ENPH", "TSLA"} <= set(held.momentum.nlargest(6).index)
     assert {"FRT", "REG", "KIM"} <= set(held.momentum.nsmallest(8).index)
+with claim("On that date high-beta stocks tended to be losers"):
+    exposures = np.linalg.pinv(weights.iloc[:, 2:].to_numpy())  # the loadings, a row a factor
+    assert np.corrcoef(exposures)[1, 2] < -0.2
+    assert len(set(held.beta.nlargest(8).index) & set(held.momentum.nlargest(8).index)) > 3
 
 # %% [markdown]
 # Among the 500, the **beta** factor buys what leaps when the market rises: casinos (PENN, CZR), a
@@ -587,6 +586,10 @@ with claim("buys the winners of the pandemic year, such as solar power (ENPH) an
 # **momentum** factor buys the winners of the pandemic year, such as solar power (ENPH) and Tesla,
 # and sells its losers, such as the landlords of shopping centres (FRT, REG, KIM). The model last
 # saw data in 2007, before Tesla was listed. It knows these firms only by their ranks.
+#
+# Why do the same names head both lists? On that date high-beta stocks tended to be losers, so a
+# plain bet on beta was also a bet against momentum. Each portfolio must have no loading on the
+# other's factor, and so both favour the few stocks that were high in both.
 #
 # ### What they lived through
 #
@@ -598,7 +601,7 @@ with claim("buys the winners of the pandemic year, such as solar power (ENPH) an
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 for whose, (_, _, history) in portraits.items():
-    history = history.set_index(pd.to_datetime(history.date)).drop(columns="date")
+    history = history.set_index("date")
     spans = {"Training and validation dates": history}
     if whose == THE_500:
         spans = {"2008 and 2009": history.loc["2008":"2009"], "2020": history.loc["2020"]}
@@ -606,7 +609,7 @@ for whose, (_, _, history) in portraits.items():
     told = []
     for ax, (title, span) in zip(axes.flat, spans.items(), strict=True):
         paths = 100 * span.fillna(0).cumsum().rename(columns=called)
-        for (name, path), style in zip(paths.items(), ["C6-", "C0--", "C1-"], strict=True):
+        for (name, path), style in zip(paths.items(), ["C6-", "C0--", "C1-", "C2:"], strict=False):
             ax.plot(path, style, linewidth=1 if name == "market" else 1.8, label=name)
         ax.set(title=title, ylabel="Sum of returns, %")
         ends = lib.listed(f"{name} at {end:.0f}%" for name, end in paths.iloc[-1].items())
@@ -620,7 +623,7 @@ for whose, (_, _, history) in portraits.items():
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     show(
         figure,
-        f"The running sums of three factors' returns. {' '.join(told)}",
+        f"The running sums of the factors' returns. {' '.join(told)}",
         caption=f"{whose}: the factors' returns, added up, before any cost of trading.",
         name="factor_history" if whose == THE_500 else None,
     )
@@ -630,14 +633,16 @@ spring, vaccine = history.loc["2009-03-10":"2009-05-08"].sum(), history.loc["202
 say(f"""
     The model saw neither crisis, yet its factors tell the story of both. Beta falls and rises with
     the market, as it should. Momentum has its disasters when the news turns *good*. By March 2009
-    it was short of everything that had collapsed. Over the next two months the market's daily
+    it had sold short whatever had collapsed. Over the next two months the market's daily
     returns added up to {spring.constant:.0%}, and momentum's to −{-spring.momentum:.0%}. On
     9 November 2020 Pfizer reported that its vaccine worked. The market rose {vaccine.constant:.1%},
     and the momentum portfolio that we have just seen lost {-vaccine.momentum:.1%}, its worst day in
     these years.
 
     That is what a factor model is for. Hundreds of stocks moved in different ways that day, and
-    three numbers, with each stock's loadings, say much of how.
+    three numbers, with each stock's loadings, say much of how. Trust the swings more than the
+    trends, though. The only losers in this file are those that survived, which lifts the market's
+    line and drags down that of a portfolio that sells them.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -677,7 +682,9 @@ INDUSTRIES = {
     "Banks": ("JPM BAC C WFC USB PNC", "^", (0.9, -0.7)),
     "Chips": ("INTC NVDA TXN AMAT MU ADI", "v", (0.75, 1.1)),
 }
-points = recorded("portrait_map").set_index("symbol")[["statistical_2", "statistical_3"]]
+points = (
+    lib.recorded("portrait_map").to_pandas().set_index("symbol")[["statistical_2", "statistical_3"]]
+)
 figure, ax = plt.subplots(figsize=(6.4, 4.4))
 ax.scatter(*points.to_numpy().T, s=8, color="0.8")
 for number, (name, (symbols, marker, place)) in enumerate(INDUSTRIES.items()):
@@ -713,17 +720,22 @@ with claim("oil firms far to the left, utilities and property firms below"):
 # [figure: The 500 stocks from April 2011]
 # -->
 #
-# `lib.make_panel(prices, "all")` gives twelve of them, beside twenty ranks of momentum, reversal,
-# liquidity and volatility. The [manual](../docs/characteristics.md) defines each. More instruments
-# also allow more factors, since $K$ cannot exceed $P + 1$.
+# Given enough stocks, `lib.make_panel(prices, "all")` gives twelve of them, beside twenty ranks of
+# momentum, reversal, liquidity and volatility. The [manual](../docs/characteristics.md) defines
+# each. More instruments also allow more factors, since $K$ cannot exceed $P + 1$.
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
+ALL, FEW = "IPCA, all characteristics", "IPCA, the default ones"
+ROLLING, STATIC = "IPCA, statistical loadings alone", "static PCA"
+STYLES = {ALL: "C0o-", FEW: "C2^-", ROLLING: "C3D-.", STATIC: "C1s--"}
+
+
 def by_factors(curves, market, caption, name=None):
     figure, ax = plt.subplots(figsize=(6.4, 3.7))
     ax.axhline(100 * market, color="C7", linestyle=":", label="the market alone")
-    for (title, curve), style in zip(curves.items(), ["C0o-", "C2^-", "C1s--"], strict=False):
-        ax.plot(100 * curve, style, label=title)
+    for title, curve in curves.items():
+        ax.plot(100 * curve, STYLES[title], label=title)
     ax.set(xlabel="Factors, $K$", ylabel="Held-out $R^2$, %")
     ax.xaxis.get_major_locator().set_params(integer=True)
     figure.legend(loc="outside upper center", ncols=2)
@@ -732,28 +744,39 @@ def by_factors(curves, market, caption, name=None):
     show(figure, alt, caption=caption, name=name)
 
 
-ALL, FEW = "IPCA, all characteristics", "IPCA, the default ones"
+def statistical_only(panel):
+    kept = [name.startswith("statistical") for name in panel.names]
+    return replace(panel, z=panel.z[:, kept], names=tuple(np.array(panel.names)[kept].tolist()))
+
+
 if not lib.uses_sample():
     early, late, _ = lib.make_splits(lib.make_panel(prices, "all"), lib.Settings())[0]
     usual = panel.between(until=early.dates[-1]), panel.between(early.dates[-1], late.dates[-1])
+    entrants = {
+        ALL: (lib.IPCA, early, late),
+        FEW: (lib.IPCA, *usual),
+        ROLLING: (lib.IPCA, statistical_only(early), statistical_only(late)),
+        STATIC: (lib.PCA, early, late),
+    }
     yours = {}
-    for title, (fit_on, judge_on) in {ALL: (early, late), FEW: usual}.items():
+    for title, (kind, fit_on, judge_on) in entrants.items():
         allowed = sorted({min(K, len(fit_on.names) + 1) for K in (1, 3, 6, 12)})
-        scored = [lib.held_out_r2(lib.IPCA(K).fit(fit_on), judge_on) for K in allowed]
+        scored = [lib.held_out_r2(kind(K).fit(fit_on), judge_on) for K in allowed]
         yours[title] = pd.Series(scored, allowed)
     by_factors(
         yours,
         lib.held_out_r2(lib.Market(), late),
         f"Your stocks on the validation dates, with {len(late.names)} characteristics and with "
-        f"{len(panel.names)}.",
+        f"{len(panel.names)}. The statistical loadings alone amount to a PCA renewed every month.",
     )
 
 five, every = (
-    recorded(name).groupby(["model", "n_factors"]).held_out_r2.first()
+    lib.recorded(name).to_pandas().groupby(["model", "n_factors"]).held_out_r2.first()
     for name in ("league", "richer")
 )
+static = pd.concat([five["pca"], every["pca"]])
 by_factors(
-    {ALL: every["ipca"], FEW: five["ipca"], "static PCA": pd.concat([five["pca"], every["pca"]])},
+    {ALL: every["ipca"], FEW: five["ipca"], STATIC: static},
     five["market", 1],
     "The 500 stocks from April 2011 to April 2021, with each model refitted yearly on earlier "
     "dates. Every point scores the same stocks on the same days.",
@@ -761,19 +784,21 @@ by_factors(
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-static = pd.concat([five["pca"], every["pca"]])
 say(f"""
     On the 500, the market alone explains {five["market", 1]:.1%} of held-out squared returns. Five
     ranks take IPCA to {five["ipca", 6]:.1%}, where it runs out of instruments. With all 32 it
     reaches {every["ipca", 6]:.1%} with the same six factors, and **{every["ipca", 16]:.1%}** with
-    sixteen. Static PCA can learn industries too, but it peaks at {static.max():.1%}: its loadings
-    are averages over many years, and IPCA's are renewed. The windows of the statistical loadings,
-    their number and $K = 16$ were all chosen on dates before these.
+    sixteen. The windows of the statistical loadings, their number and $K = 16$ were all chosen on
+    dates before these.
+
+    Static PCA can learn industries too, but reaches only {static.max():.1%}. That race is not even:
+    its loadings are averages over many years, while IPCA is handed those of a PCA that is renewed
+    every month. Read the gap as the worth of *fresh* loadings, and not as a win over a rolling PCA.
     [Chapter 10](10_forecasting.ipynb#What-richer-characteristics-add) tests the gaps.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("Static PCA can learn industries too, but it peaks at"):
+with claim("Static PCA can learn industries too, but reaches only"):
     assert every["ipca", 16] > max(every["ipca", 6], static.max())
     assert every["ipca", 6] > five["ipca", 6]
 
@@ -793,22 +818,22 @@ with claim("Static PCA can learn industries too, but it peaks at"):
 sizes, fits, real = range(1, 5), {}, {}
 for name, kind in {"PCA": lib.PCA, "IPCA": lib.IPCA}.items():
     for K in sizes:
-        fits[name, K] = model = kind(K).fit(train, valid)
+        fits[name, K] = model = kind(K).fit(train)
         real[name, K] = [lib.total_r2(model, valid), lib.held_out_r2(model, valid)]
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 baseline = [lib.total_r2(lib.Market(), valid), lib.held_out_r2(lib.Market(), valid)]
 curves = {name: np.array([real[name, K] for K in sizes]) for name in ("PCA", "IPCA")}
 highest, lowest = np.max(list(real.values())), np.min(list(real.values()))
-floor = max(min(lowest, 0) - 0.02, -0.25)
+floor = max(min(lowest, *baseline) - 0.02, -0.25)
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.5), sharey=True)
 for j, (ax, title) in enumerate(zip(axes, ["Total", "Stocks held out"], strict=True)):
     ax.axhline(100 * baseline[j], color="C7", linestyle=":", label="market")
     for (name, curve), style in zip(curves.items(), ["C1s--", "C0o-"], strict=True):
         ax.plot(sizes, 100 * curve[:, j], style, label=name)
     ax.set(title=title, xlabel="Factors, $K$", xticks=sizes)
-axes[0].set(ylabel="$R^2$ on validation dates, %", ylim=(100 * floor, 100 * highest + 5))
-axes[0].legend(loc="lower right")
+axes[0].set(ylabel="$R^2$ on validation dates, %", ylim=(100 * floor, 100 * highest + 2))
+figure.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=3)
 show(
     figure,
     "Total and held-out R squared against one to four factors. "
@@ -822,34 +847,40 @@ show(
     + (f" A curve leaves the frame, and falls to {lowest:.0%}." if lowest < floor else ""),
 )
 
+# %% [markdown]
+# Are the gaps on the right more than luck? A **paired test** takes the difference in two models'
+# errors date by date, so that the luck which they share cancels.
+
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-rivals = fits["IPCA", 3], fits["PCA", 3], lib.Market()
+K, static_fit = live_factors, fits["PCA", live_factors]
+rivals = live, static_fit, lib.Market()
 rebuilt = [lib.reconstruct_held_out(model, valid, model.loadings(valid)) for model in rivals]
 over_pca, over_market = lib.with_holm(lib.compare_fits(valid, rebuilt[0], r) for r in rebuilt[1:])
-crowd, concentration = np.median(valid.counts), (fits["PCA", 3].learned["loadings"] ** 2).max()
+width, concentration = np.median(valid.counts), (static_fit.learned["loadings"] ** 2).max()
+lessons = {
+    1: "IPCA covers that cost here. To choose $K$, see where its held-out curve levels off.",
+    0: "The extra factors have not been shown to cover that cost. Prefer the simpler model until "
+    "you have more stocks.",
+    -1: "Here the extra factors cost more than they explain. The cure is more stocks, or fewer "
+    "factors.",
+}
 verdict = (
-    f"These prices have {crowd:,.0f} stocks a date, of which four fifths measure the factors. So "
-    f"three factors add about {3 / (0.8 * crowd):.1%} to the squared noise, where on 500 stocks "
-    "they add under 1%. To compare two models we use a **paired test**, which takes the difference "
-    "in their errors date by date, so that the luck which they share cancels. With three factors, "
-    f"{over_market.verdict('IPCA', 'the market', 'held-out $R^2$')} "
-    f"{over_pca.verdict('IPCA', 'PCA', 'held-out $R^2$')}"
+    f"With {K} factors, {over_market.verdict('IPCA', 'the market', 'held-out $R^2$')} "
+    f"{over_pca.verdict('IPCA', 'PCA', 'held-out $R^2$')}\n\n"
+    f"A validation date has {width:,.0f} stocks, of which four fifths measure the factors, so "
+    f"$K/n$ is {K / (0.8 * width):.1%}. {lessons[over_market.winner]}"
 )
-if over_market.winner < 1:
+if concentration > 0.4 and real["PCA", K][1] < baseline[1]:
     verdict += (
-        "\n\nSo the extra factors have not been shown to pay for their measurement. That is no "
-        "verdict on IPCA itself, as the 500 stocks showed."
-    )
-if concentration > 0.4 and real["PCA", 3][1] < baseline[1]:
-    verdict += (
-        f"\n\nWhy is PCA's gap so wide? One of its components puts {concentration:.0%} of its "
-        "squared weight on a single stock. Such a factor is largely that stock's own noise. It "
-        "fits that stock closely, and the other stocks can say little about it."
+        "\n\nWhy does PCA look so much better on the left than on the right? One of its components "
+        f"puts {concentration:.0%} of its squared weight on a single stock. Such a factor is "
+        "largely that stock's own noise. It fits that stock closely, and the other stocks can say "
+        "little about it."
     )
 say(verdict)
 
 # %% [markdown]
-# ### No intercept
+# ## No intercept
 #
 # <!-- slide: Characteristics are covariances
 # The model has no intercept, so
@@ -859,11 +890,11 @@ say(verdict)
 # A characteristic can predict returns only by signalling exposure to risk.
 # -->
 #
-# Notice what [(7.1)] leaves out: it has no intercept. If the factors have mean $\mu$, a stock's
+# Notice what [(7.1)] leaves out: it has no intercept. If the factors have means $\mu$, a stock's
 # expected return is $z_{i,t-1}'\Gamma\mu$, so a characteristic can predict returns only by
 # signalling exposure to risk. Kelly, Pruitt and Su add an intercept that is linear in $z$, and with
 # enough factors cannot reject that it is zero. Hence their title, *Characteristics are
-# covariances*.
+# covariances*. [Chapter 15](15_testing_a_model.ipynb#Is-there-an-alpha?) runs their test.
 #
 # ## Takeaways
 #
@@ -987,7 +1018,7 @@ def expected():
 # %%solution 7.2
 def errors(shape, seed):
     draw = lib.simulate_market(*shape, loadings=true_loadings, seed=seed, **design)
-    fit = lib.IPCA(2).fit(draw.panel, draw.panel)
+    fit = lib.IPCA(2).fit(draw.panel)
     miss = lib.reconstruct(fit, draw.panel) - lib.reconstruct(draw.truth, draw.panel)
     return np.degrees(subspace_angles(fit.gamma, Gamma_true)).max(), miss.std()
 
@@ -1064,7 +1095,7 @@ plain, richer = bent.panel, enriched(bent.panel)
 trials = {"K = 3": (plain, 3), "K = 4": (plain, 4), "K = 3, with z2²": (richer, 3)}
 mended = {"truth": lib.total_r2(bent.truth, plain[400:])}
 for name, (data, K) in trials.items():
-    mended[name] = lib.held_out_r2(lib.IPCA(K).fit(data[:400], data[400:]), data[400:])
+    mended[name] = lib.held_out_r2(lib.IPCA(K).fit(data[:400]), data[400:])
 print(*(f"{name}: {value:.1%}" for name, value in mended.items()), sep="\n")
 with claim("no linear map can see it, with any number of factors"):
     best, three, four, squared = mended.values()

@@ -225,4 +225,4 @@ questions:
         feedback: If it changed, what would be left to carry over to new dates?
       - text: Its row of $\Gamma$ has moved
         feedback: The rows of $\Gamma$ belong to instruments, and none to a stock.
-    explanation: In $\beta_{i,t} = \Gamma' z_{i,t-1}$, only the ranked characteristics carry a date.
+    explanation: In $\beta_{i,t} = \Gamma' z_{i,t}$, only the ranked characteristics carry a date.
