@@ -283,7 +283,8 @@ quiz("rppca-gamma-output")
 # -->
 #
 # We test this on 50 assets over 600 months, with $s = 1$, so the threshold is 0.29. The first
-# factor is a strong market. The second has a variance of only 0.16, and a mean of 0.3.
+# factor is a strong market. The second has a variance of only 0.16, and a mean of 0.3. That is an
+# annual Sharpe ratio of 2.6, far above a real market's, so that the effect is easy to see.
 #
 # [(8.3)]: <#equation-8-3>
 # [Onatski (2012)]: <../references.md> "Asymptotics of the principal components estimator of large factor models with weakly influential factors"
@@ -292,6 +293,8 @@ quiz("rppca-gamma-output")
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("The second has a variance of only 0.16, and a mean of 0.3"):
     assert weak_premium == 0.3 and round(np.sqrt(50 / 600), 2) == 0.29
+with claim("annual Sharpe ratio of 2.6"):
+    assert round(np.sqrt(12) * weak_premium / 0.4, 1) == 2.6
 
 # %%
 rng = np.random.default_rng(8)
@@ -304,12 +307,12 @@ def weak_market(premium):
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-weak = weak_market(weak_premium)
+weak, edge = weak_market(weak_premium), (1 + np.sqrt(50 / 600)) ** 2
 
 
-def spectrum(gamma):
-    mean = weak.mean(axis=0)
-    return np.linalg.eigvalsh(weak.T @ weak / 600 + gamma * np.outer(mean, mean))[::-1]
+def spectrum(gamma, R=weak):
+    mean = R.mean(axis=0)
+    return np.linalg.eigvalsh(R.T @ R / 600 + gamma * np.outer(mean, mean))[::-1]
 
 
 def draw_weak(gamma):
@@ -318,7 +321,7 @@ def draw_weak(gamma):
     cosine = second @ B[:, 1]
     figure, (left, right) = plt.subplots(1, 2, figsize=(7.2, 3.1))
     left.bar(range(2, 16), values[1:15], color=["C1"] + 13 * ["C7"])
-    left.axhline((1 + np.sqrt(50 / 600)) ** 2, color="C6", ls="--", lw=1, label="edge of the noise")
+    left.axhline(edge, color="C6", ls="--", lw=1, label="PCA's noise edge")
     left.set(title="Eigenvalues after the market's", xlabel="Component")
     left.set_ylim(0, 1.1 * max(tallest, 2))
     left.set_xticks([2, 5, 10, 15])
@@ -346,6 +349,8 @@ with claim("Raise the weight, and one eigenvalue climbs out of the noise"):
     assert (
         abs(by_hand(weak, 2, 10)[:, 1] @ B[:, 1]) > 0.6 > abs(by_hand(weak, 2, -1)[:, 1] @ B[:, 1])
     )
+with claim("would lift an eigenvalue past PCA's edge even with no premium"):
+    assert spectrum(20, weak - weak_premium * B[:, 1])[1] > 1.2 * edge
 
 
 # %% [markdown]
@@ -355,7 +360,9 @@ with claim("Raise the weight, and one eigenvalue climbs out of the noise"):
 # Will RP-PCA do better than PCA, the same, or worse?
 # -->
 #
-# One sample proves little, so we average over 100. As a control we also take the premium away.
+# The evidence is the direction, and not the eigenvalue. A large weight magnifies the noise in the
+# sample means too, and would lift an eigenvalue past PCA's edge even with no premium. So we measure
+# the cosine, average it over 100 samples, and as a control take the premium away.
 
 
 # %%
@@ -401,8 +408,8 @@ with claim("RP-PCA finds a weak factor only if it is paid"):
 # [last figure]
 # -->
 #
-# Sample means are noisy, and $\gamma$ magnifies their noise along with their signal. Even with a
-# premium, the best weight here is a moderate one. On real data we must choose it.
+# Even with a premium, the best weight here is a moderate one: beyond it, more noise is let in than
+# signal. On real data we must choose it.
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("the best weight here is a moderate one"):
@@ -443,7 +450,7 @@ def draw_pricing(gamma):
             ax.scatter(model_mean[rows], mean[rows], s=24, marker=marker, label=name)
         ax.axline((0, 0), slope=1, color="0.5", linewidth=1, zorder=0)
         ax.set(title=f"{title}: {size:.2f}% a year", xlabel="The model's mean, % a year")
-        ax.set(xlim=(-2, 20), ylim=(-2, 20))
+        ax.set(xlim=(-3, 22), ylim=(-3, 22))
         ax.locator_params(nbins=5)
     axes[0].set_ylabel("Actual mean, % a year")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
@@ -459,7 +466,7 @@ explore(
     [-1, 0, 2, 5, 10, 100],
     r"Weight $\gamma$",
     "Training dates. The loadings are the weights on the left, and regression betas on the right. "
-    "A larger weight draws every point to the line on the left alone.",
+    "A larger weight draws the points onto the line on the left, but not on the right.",
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -470,7 +477,7 @@ say(rf"""
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("A larger weight draws every point to the line on the left alone"):
+with claim("A larger weight draws the points onto the line on the left, but not on the right"):
     assert list(excess.columns[[12, 21]]) == ["S1V1", "S1M1"]
     assert alpha_size(train, train @ heavy) > 10 * projection_error(train, heavy)
 
@@ -525,8 +532,9 @@ def on_validation(gamma, K=n_factors):
 
 # %%
 chosen = max(gammas, key=on_validation)
-print("Sharpe ratios:", *(f"{on_validation(gamma):.2f}" for gamma in gammas))
-print(f"of {gammas}, validation chose γ = {chosen}")
+print("γ     ", *(f"{gamma:4}" for gamma in gammas))
+print("Sharpe", *(f"{on_validation(gamma):.2f}" for gamma in gammas))
+print(f"validation chose γ = {chosen}")
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("That is the end of our grid, but the ratios have levelled off"):
@@ -597,7 +605,7 @@ table(
 )
 
 # %% [markdown]
-# <!-- slide: RP-PCA beats three-factor PCA, but not Fama and French
+# <!-- slide: RP-PCA leads three-factor PCA, but not Fama and French
 # [table: Differences in]
 # The weight buys economy: a like reward from fewer factors.
 # -->
@@ -619,18 +627,24 @@ gaps = pd.DataFrame(
 table(gaps, "Differences in the test Sharpe ratio.", dict.fromkeys(gaps, "{:.2f}"))
 ratio = results["Sharpe ratio"]
 say(f"""
-    - **With three factors each, RP-PCA beats PCA.** Only that interval excludes zero.
+    - **With three factors each, RP-PCA leads PCA.** Only that interval excludes zero, and only just:
+      it would not if we allowed for having made four comparisons.
     - **It does not beat Fama and French.** The difference is far too uncertain to rank them.
-    - **PCA catches up when it may take more factors.** With {pca_K} it earns
-      {ratio["PCA, K tuned"]:.2f}, and leaves smaller alphas.
+    - **PCA catches up when it may take more factors.** With {pca_K} its Sharpe ratio is
+      {ratio["PCA, K tuned"]:.2f}, and it leaves smaller alphas.
+    - **Every model leaves pricing errors.** Even the best leaves alphas of
+      {results.iloc[:, -1].min():.1f}% a year. Some of that is sampling error, and
+      [chapter 15](15_testing_a_model.ipynb#All-the-alphas-at-once) shows how to test for the rest.
 
     What the weight buys here is economy: a like reward from fewer factors, found without being told
     what to look for.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("With three factors each, RP-PCA beats PCA"):
+with claim("With three factors each, RP-PCA leads PCA"):
     assert n_factors == 3 and gains[0].low > 0
+with claim("it would not if we allowed for having made four comparisons"):
+    assert len(gains) == 4 and 4 * gains[0].p > 0.05
 with claim("It does not beat Fama and French"):
     assert gains[1].low < 0 < gains[1].high and abs(gains[1].mean) < 0.05
 with claim("PCA catches up when it may take more factors"):
@@ -730,12 +744,17 @@ print(f"of {model.gammas}, validation chose γ = {model.learned['gamma']}")
 plain = lib.PCA(n_factors=3).fit(stocks.train, stocks.valid)
 year = stocks.train.periods_per_year
 weighted_r2, plain_r2 = (lib.total_r2(fit, stocks.valid) for fit in (model, plain))
+found = (
+    f"weighting the means did not help, so the model is PCA. Its total $R^2$ is {plain_r2:.1%}"
+    if model.learned["gamma"] == -1
+    else f"RP-PCA has a total $R^2$ of {weighted_r2:.1%}, against {plain_r2:.1%} for PCA"
+)
 say(rf"""
-    On the validation dates RP-PCA has a total $R^2$ of {weighted_r2:.1%}, and PCA {plain_r2:.1%}.
+    On the validation dates {found}.
 
-    Expect little from the weight here. A single stock's mean is far noisier than a portfolio's,
-    and it drifts as the firm changes. Unless a risk-free rate was taken off, it also holds
-    interest, which is no reward for risk.
+    Expect little from the weight on single stocks. A stock's mean is far noisier than a
+    portfolio's, and it drifts as the firm changes. Unless a risk-free rate was taken off, it also
+    holds interest, which is no reward for risk.
 
     And by (8.4), the weight multiplies a factor's strength by
     $1 + (1 + \gamma)\, \mu^2 / \operatorname{{Var}}(f)$, where that last ratio is the squared
@@ -760,8 +779,8 @@ say(rf"""
 # - It lifts a weak factor out of the noise if that factor has a premium. If not, it chases noise.
 # - The projection error on the training dates always falls as $\gamma$ rises, and says little
 #   about alphas. Choose the weight on validation dates, and report on test dates.
-# - Give the rivals the same tuning. On the French portfolios, three RP-PCA factors beat three of
-#   PCA, but not Fama and French's three, nor PCA with more.
+# - Give the rivals the same tuning. On the French portfolios, three RP-PCA factors did better than
+#   three of PCA, but no better than Fama and French's three, or PCA with more.
 # - RP-PCA changed the objective and kept the loadings fixed.
 #   [Chapter 9](09_conditional_autoencoder.ipynb) returns to loadings that move, and
 #   [chapter 13](13_discount_factor.ipynb) makes pricing errors the whole objective.
