@@ -16,14 +16,14 @@
 # # Latent variables and the SVD
 #
 # <!-- slide: Today
-# - Clusters and factors are one model: data $\approx$ factors $\times$ loadings.
+# - Clusters and factors are one model: data $\approx$ loadings $\times$ factors.
 # - The singular value decomposition (SVD) splits any table into simple layers.
 # - Keeping the first few layers is the best approximation there is.
 # -->
 #
 # **Objectives.** After this chapter you can
 #
-# - write clusters and factors as one model, data $\approx$ factors $\times$ loadings;
+# - write clusters and factors as one model, data $\approx$ loadings $\times$ factors;
 # - read the shapes, the rank and the rank-one terms of a matrix from its singular value
 #   decomposition (SVD);
 # - relate the SVD to the scatter and Gram matrices, and say why it is the safer one to compute;

@@ -294,7 +294,8 @@ def draw_recovery(noise):
     for k, ax in enumerate(axes):
         ax.scatter(F[:, k], scores[:, k] / scores[:, k].std(), s=16, color=f"C{k}")
         ax.set(xlabel=f"True factor {k + 1}", ylabel=f"Score {k + 1}, standardised")
-        ax.set(title=f"Correlation {correlations[k]:.4f}", xlim=(-3.3, 3.3), ylim=(-3.3, 3.3))
+        ax.set_title(f"Correlation {correlations[k]:.4f}".replace("-", "−"))
+        ax.set(xlim=(-3.3, 3.3), ylim=(-3.3, 3.3))
     return figure, (
         f"Two scatter plots of score against true factor, with noise of {noise}. The correlation "
         f"is {correlations[0]:.2f} for the first factor and {correlations[1]:.2f} for the second."
@@ -431,8 +432,8 @@ with claim("the second (0.82) looks much like the third (0.62)"):
 # -->
 #
 # The third component is pure noise. More troubling, the second (0.82) looks much like the third
-# (0.62), and no scree plot would tell you that one of them holds a factor. PCA always returns as
-# many components as there are features. *A component is not evidence of a factor.*
+# (0.62), and no scree plot would tell you that one of them holds a factor. Given enough firms,
+# PCA returns as many components as there are features. *A component is not evidence of a factor.*
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 quiz("q5")
@@ -603,6 +604,7 @@ def draw_units(scale):
     limits = (-3 * scale, 3 * scale)
     left.set(xlim=limits, ylim=limits, aspect="equal", xlabel="Feature 1", ylabel="Feature 2")
     left.set_title("The first direction")
+    left.locator_params(nbins=4)
     right.bar_label(right.bar(["Feature 1", "Feature 2"], v, width=0.5), fmt="%.2f", padding=2)
     right.set(ylim=(0, 1.12), ylabel="Weight in $v_1$", title=f"It explains {share:.1%}")
     right.grid(False, axis="x")

@@ -295,6 +295,8 @@ quiz("name-the-yield-move")
 # $B$ is $N \times K$, and its row $\beta_i'$ holds the loadings, or **betas**, of asset $i$:
 #
 # <span id="equation-3-1"></span>$$r_t = B f_t + \varepsilon_t. \tag{3.1}$$
+#
+# Finance calls the factors' part of a return **systematic**, and the noise **idiosyncratic**.
 
 # %%
 french = 100 * lib.french_portfolios().loc[first_year:]  # in per cent
@@ -429,12 +431,15 @@ noise_eigenvalues = PCA().fit(pure_noise).explained_variance_
 low, high = (1 - np.sqrt(noise_series / 1000)) ** 2, noise_edge(noise_series, 1000)
 grid = np.linspace(low, high, 300)
 figure, ax = plt.subplots(figsize=(7, 3))
-ax.hist(noise_eigenvalues, np.linspace(0, 2.5, 21), density=True, color="C5", rwidth=0.94)
-ax.plot(grid, np.sqrt((high - grid) * (grid - low)) / (2 * np.pi * grid * 250 / 1000), color="C6")
+ax.hist(noise_eigenvalues, np.linspace(low, high, 17), density=True, color="C5", rwidth=0.94)
+density = np.sqrt((high - grid) * (grid - low)) / (2 * np.pi * grid * noise_series / 1000)
+ax.plot(grid, density, color="C6")
 ax.axvline(1, color="C1", linestyle="--")
 ax.text(1.03, 0.85, "every true eigenvalue")
-ax.annotate("the edge $\\lambda_+$", (high, 0.02), (2.2, 0.4), arrowprops={"arrowstyle": "->"})
-ax.set(xlabel="Sample eigenvalue", ylabel="Density")
+ax.annotate(
+    "the edge $\\lambda_+$", (high, 0.02), (high - 0.1, 0.4), arrowprops=dict(arrowstyle="->")
+)
+ax.set(xlabel="Sample eigenvalue", ylabel="Density", xlim=(0, high + 0.35))
 show(
     figure,
     "A histogram of 250 sample eigenvalues spreads from 0.25 to 2.25, although every true "
@@ -459,10 +464,10 @@ with claim("Pure noise, with 250 series and 1,000 dates"):
 # one.
 #
 # 1. **The scree plot.** Look for the foot of the cliff.
-# 2. **The Marchenko-Pastur edge.** Count the eigenvalues above $\lambda_+$. With $s^2 = 1$ this
-#    treats all variance as noise, which is too strict when the market takes most of it. [Laloux,
-#    Cizeau, Bouchaud and Potters (1999)] use what the first factor leaves:
-#    $s^2 = 1 - \lambda_1 / N$.
+# 2. **The Marchenko-Pastur edge.** Count the eigenvalues above $\lambda_+$. The *strict* edge takes
+#    $s^2 = 1$, and so treats all variance as noise, even when the market takes most of it. The
+#    *lenient* edge of [Laloux, Cizeau, Bouchaud and Potters (1999)] uses what the first factor
+#    leaves: $s^2 = 1 - \lambda_1 / N$.
 # 3. **The eigenvalue ratio.** Choose the $k$ that maximises $\lambda_k / \lambda_{k+1}$, the
 #    steepest step of the cliff ([Ahn and Horenstein, 2013]).
 #
@@ -600,7 +605,7 @@ with claim("Even the first direction has moved by more than any of the 200 rando
     assert over_time[0] > by_chance[:, 0].max()
 
 # %% [markdown]
-# <!-- slide: Time turns the space further than chance does
+# <!-- slide: Time turns the space further than a typical random split
 # [last figure]
 # -->
 #

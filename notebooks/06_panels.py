@@ -19,7 +19,7 @@
 # - From prices to a table that a model can learn from
 # - Keeping the future out of it: returns, universe and ranks
 # - What we learn from, and what we score
-# - Managed portfolios: a changing crowd as a few returns
+# - Managed portfolios: a changing cross-section as a few returns
 # -->
 #
 # **Objectives.** After this chapter you can
@@ -63,8 +63,10 @@ rewarded = "volatility"  # the one that pays, in made-up returns; try "momentum"
 # Part II answers both problems with one idea. We stop identifying a stock by its *name*, and
 # describe it by its **characteristics**: how *liquid* it is (how easily traded), how volatile, how
 # it has fared lately. Loadings will be functions of these. That calls for a **panel**, a table with
-# one row for each stock on each date, and it brings a new danger. If the least trace of the future
-# leaks into a row, a model will find it, and we shall mistake a bug for a discovery.
+# one row for each stock on each date. The rows of one date are its **cross-section**.
+#
+# A panel brings a new danger, **look-ahead bias**. If the least trace of the future leaks into a
+# row, a model will find it, and we shall mistake a bug for a discovery.
 #
 # <!-- slide: Pair each return with what was known before it
 # [figure]
@@ -200,7 +202,7 @@ quiz("panel-gap-output")
 # [table | Why it might matter | dollar_volume | volatility | last month | winners | beta]
 # -->
 #
-# A characteristic is any number about a stock that is known at a date's close. The course has six,
+# A characteristic is any number about a stock that is known at a date's close. We start with six,
 # all made from prices and volumes. A month is 21 trading days and a year is 252.
 #
 # | Name | Definition | Why it might matter |
@@ -417,8 +419,8 @@ with claim("The library takes the same steps in two calls"):
 # - Models learn from `panel.winsorised`. To **winsorise** is to pull extreme values in to a limit.
 #   Take the range that holds the middle 80% of a date's returns: our limits lie five times its
 #   width outside it.
-# - Scores use `panel.labels`. These are the returns just as the file gives them. So do a fitted
-#   model's factors, since they are portfolios, and a portfolio earns each return in full.
+# - Scores use `panel.labels`, the returns just as the file gives them. A fitted model's factors are
+#   made of these too, since they are portfolios, and a portfolio earns each return in full.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 events = {
@@ -448,7 +450,7 @@ with claim(
     assert suspect.tolist() == [False, False, True, False]
 
 # %% [markdown]
-# The crash passes untouched, since the whole crowd fell together. The collapse is softened for
+# The crash passes untouched, since all the stocks fell together. The collapse is softened for
 # learning and counts in full in the score. So does the typing error, though it is marked as
 # **suspect** because the price came straight back.
 #
@@ -457,16 +459,17 @@ with claim(
 # -->
 #
 # <!-- slide: Because it took the next day's price to doubt it
-# Erase the crashes that rebound, and betting against every crash seems to pay, in a game that is
-# fair.
+# Erase the crashes that rebound, and selling short after every crash seems to pay, even in a fair
+# game.
 #
 # So scores count every move. If a verdict turns on the suspect ones, we give none.
 # -->
 #
 # Why score a return that we do not believe? Because it took the *next* day's price to doubt it.
-# Suppose that some real crashes rebound and others go on falling. Erase the pairs that rebound, and
-# betting against every crash seems to pay, in a game that is fair. So scores count every move.
-# The library checks whether a verdict would differ without them, and if so it gives none.
+# Suppose that some real crashes rebound and others go on falling. Erase those that rebound, and
+# selling short after every crash seems to pay, even in a fair game. So scores count every move.
+# The library checks whether a verdict would differ without the suspect returns, and if so it gives
+# none.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 quiz("panel-tamed")
@@ -494,15 +497,22 @@ monthly = (
     else ""
 )
 changed = np.isfinite(panel.returns) & (panel.winsorised != panel.returns)
-missing, suspect, pulled_in = (
-    f"{marked.sum():,}" if marked.any() else "none"
-    for marked in (np.isnan(panel.returns), panel.suspect, changed)
+marks = {"missing": np.isnan(panel.returns), "suspect": panel.suspect, "winsorised": changed}
+found = [
+    f"{rows.sum():,} {'is' if rows.sum() == 1 else 'are'} {mark}"
+    for mark, rows in marks.items()
+    if rows.any()
+]
+advice = (
+    "Check the suspect ones against another source before you rely on a result."
+    if panel.suspect.any()
+    else "None looks like an error in the data."
 )
 say(
-    f"These are {prices.frequency} returns from {prices.source}, with "
-    f"{np.median(panel.counts):,.0f} stocks on a typical date. {' '.join(panel.notes)} {monthly} "
-    f"The {len(panel.returns):,} rows include {missing} with a missing label, {suspect} with a "
-    f"suspected error and {pulled_in} with a winsorised return."
+    f"These are {prices.frequency} returns from {prices.source}. A typical cross-section holds "
+    f"{np.median(panel.counts):,.0f} stocks. {' '.join(panel.notes)} {monthly}\n\n"
+    f"Of the {len(panel.returns):,} returns, "
+    f"{lib.listed(found or ['none is missing or winsorised'])}. {advice}"
 )
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
@@ -623,7 +633,8 @@ quiz("panel-survivors")
 # momentum portfolio buys winners and sells losers while taking no side on volatility. Its exposure
 # to the constant is zero too, which says that its weights sum to zero.
 #
-# Here is the last training date. A stock whose label is missing sits out the regression.
+# Here is the last training date. Models will learn from these portfolios, so we make them of
+# winsorised returns. A stock whose label is missing sits out the regression.
 #
 # [Gu, Kelly and Xiu (2021)]: <https://doi.org/10.1016/j.jeconom.2020.07.009> "Autoencoder asset pricing models"
 
@@ -763,7 +774,7 @@ show(
 #   rule can restore firms that the file has left out.
 # - Ranks within a date remove units, outliers and drift, without looking ahead.
 # - Models learn from winsorised returns, and are scored on raw ones.
-# - Managed portfolios, solved for jointly, turn a changing crowd of stocks into $P + 1$ returns.
+# - Managed portfolios, solved for jointly, turn a changing cross-section into $P + 1$ returns.
 #   [Chapter 7](07_instrumented_pca.ipynb) looks for the factors in them.
 #
 # ## Exercises

@@ -265,9 +265,9 @@ questions:
       - text: Multiplying all the data by 100
         feedback: That multiplies the noise as much as the signal.
         holds: ceiling(100 * B, 10) > ceiling(B, 0.1) + 0.01
-      - text: Larger loadings on the factor
+      - text: Doubling each loading on the factor
         correct: true
-        feedback: Each feature then carries more of it, against the same noise.
+        feedback: Each feature then carries more of it, in the same pattern and against the same noise.
         holds: ceiling(B * [1, 2], 0.1) > ceiling(B, 0.1) + 0.01
     explanation: >
       A firm's factor must be read from that firm's own features. The ceiling depends on the

@@ -86,7 +86,7 @@ questions:
     options:
       - text: A model learns from a softened version of the 70% fall.
         correct: true
-        feedback: It lies far outside its own date's crowd.
+        feedback: It lies far outside its own date's cross-section.
         holds: panel.winsorised[0] > -0.5
       - text: Scores count the 70% fall in full.
         correct: true
@@ -103,7 +103,7 @@ questions:
         feedback: No return is softened for scoring.
         holds: (panel.labels[500:] == returns[500:]).all()
     explanation: >
-      Models learn from `winsorised`, which pulls in returns that are far from their date's crowd. Scores use
+      Models learn from `winsorised`, which pulls in returns that are far from the rest of their date. Scores use
       `labels`, which keeps every return as it was.
     check: |
       from dataclasses import replace

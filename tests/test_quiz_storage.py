@@ -142,8 +142,8 @@ def test_released_answers_and_tallies_outlast_the_rewriting_of_the_courses_own_b
 
     page.goto(f"{tmp_path.as_uri()}/projector.html#what-rescues-a-weak-factor")
     press(page, "PageDown")
-    page.locator("li:has-text('Larger loadings') input").fill("3")
-    added = {("what-rescues-a-weak-factor", "Larger loadings on the factor"): (3, 0)}
+    page.locator("li:has-text('Doubling each') input").fill("3")
+    added = {("what-rescues-a-weak-factor", "Doubling each loading on the factor"): (3, 0)}
     assert votes_in(downloaded(page, "Save CSV")) == votes_in(RECORDED / "tallies.csv") | added
 
 

@@ -11,7 +11,7 @@ kmeans-against-svd:
   The SVD, or they tie, whatever the table holds: The SVD, or they tie
   The SVD, but only if the firms form no clusters: ''
 what-rescues-a-weak-factor:
-  Larger loadings on the factor: ''
+  Doubling each loading on the factor: ''
 one-column-component:
   Plot the score by date, and look for bad data: Plot the score, and look for bad data
 eigenportfolio-facts:
