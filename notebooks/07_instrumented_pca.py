@@ -791,7 +791,7 @@ say(f"""
     sixteen. The windows of the statistical loadings, their number and $K = 16$ were all chosen on
     dates before these.
 
-    Static PCA can learn industries too, but reaches only {static.max():.1%}. That race is not even:
+    Static PCA can learn industries too, but reaches only {static.max():.1%}. The race is unequal:
     its loadings are averages over many years, while IPCA is handed those of a PCA that is renewed
     every month. Read the gap as the worth of *fresh* loadings, and not as a win over a rolling PCA.
     [Chapter 10](10_forecasting.ipynb#What-richer-characteristics-add) tests the gaps.
