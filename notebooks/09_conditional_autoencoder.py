@@ -41,7 +41,6 @@ from dataclasses import replace
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import polars as pl
 import torch
 from torch import nn
 
@@ -783,10 +782,6 @@ study = lib.run_study(panel, plan)
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-def recorded(name):
-    return pl.read_csv(lib.course_file(f"figures/{name}.csv"), glob=False, infer_schema_length=None)
-
-
 def draw_curves(curves, caption, name=None):
     """A panel for each of up to six characteristics: those whose curves move most."""
     curves = curves.to_pandas().set_index(["characteristic", "rank"])
@@ -815,7 +810,7 @@ if not lib.uses_sample():
     yours = lib.loading_curves(study.results["ca1"].predictions.model, study.splits[0].valid)
     draw_curves(yours, f"Your stocks, with $K = {K}$. Trust a bend that all the members share.")
 bends = draw_curves(
-    recorded("portrait_curves"),
+    lib.recorded("portrait_curves"),
     "The 500 stocks, trained to 2018 with $K = 6$. Each panel moves one rank, holds the others in "
     "the middle, and is centred on zero.",
     name="real_loading_curves",
@@ -892,7 +887,7 @@ if not lib.uses_sample():
     show_live()
 networks = ["ca0", "ca1", "ca2", "ca3"]
 pairs = {f"{label(n)}, K = {k}": (f"{n}_k{k}", f"ipca_k{k}") for k in (3, 6) for n in networks}
-gaps = lib.paired_tests(recorded("league_errors"), pairs)
+gaps = lib.paired_tests(lib.recorded("league_errors"), pairs)
 show(
     *lib.gap_chart(gaps, "Held-out $R^2$ less IPCA's, in points"),
     caption="The 500 stocks from April 2011 to April 2021, refitted yearly: each network against "
@@ -900,8 +895,8 @@ show(
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-scores = recorded("league").to_pandas().groupby(["model", "n_factors"]).held_out_r2.first()
-bending = lib.paired_tests(recorded("league_errors"), {6: ("ca1_k6", "ca0_k6")})[6]
+scores = lib.recorded("league").to_pandas().groupby(["model", "n_factors"]).held_out_r2.first()
+bending = lib.paired_tests(lib.recorded("league_errors"), {6: ("ca1_k6", "ca0_k6")})[6]
 finding, _, evidence = bending.verdict("CA1", "CA0", "held-out $R^2$").partition(":")
 say(f"""
     Over these ten years, none of the {len(gaps)} comparisons has a clear winner. Bending
@@ -933,7 +928,7 @@ with claim("The curves are nearly straight where most stocks are"):
 # The last 180 calendar days are the test, and the 185 before them validate.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-textbook = recorded("textbook")
+textbook = lib.recorded("textbook")
 show(*lib.r2_chart(textbook), caption="Recorded results for 500 stocks and $K = 5$.")
 rows = textbook.to_pandas().groupby("model").first()
 ca1 = rows.loc["ca1"]
@@ -945,11 +940,11 @@ say(f"""
 
     Paired tests see through the overlap.
 """)
-say(judged(recorded("textbook_errors")))
+say(judged(lib.recorded("textbook_errors")))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 ranking = (
-    pd.read_csv(lib.course_file("figures/importance.csv"), index_col=0).lost_r2.sort_values() * 100
+    100 * lib.recorded("importance").to_pandas().set_index("characteristic").lost_r2.sort_values()
 )
 figure, ax = plt.subplots(figsize=(6.4, 2.4))
 ax.bar_label(ax.barh(ranking.index, ranking), fmt="{:.1f}", padding=3)
@@ -974,7 +969,7 @@ show(
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 if lib.uses_sample():
     show_live()
-result, crowd = study.results["ca1"], recorded("league").filter(model="ca1", n_factors=K)
+result, crowd = study.results["ca1"], lib.recorded("league").filter(model="ca1", n_factors=K)
 say(f"""
     On the {np.median(study.test.counts):,.0f} stocks of the live fit, CA1's two scores are
     {100 * (result.total_r2.value - result.held_out_r2.value):.1f} points apart. On the 500, with as
@@ -992,17 +987,28 @@ say(f"""
 # -->
 #
 # A small gain in total $R^2$ is what Gu, Kelly and Xiu found too, with 94 characteristics, 60 years
-# and some 30,000 firms. In their study IPCA has the best total $R^2$ at every $K$. These are their
-# results for individual stocks at $K = 6$:
-#
-# | | IPCA | CA0 | CA1 | CA2 | CA3 |
-# |---|---|---|---|---|---|
-# | Total $R^2$, % | 14.5 | 12.4 | 14.3 | 13.8 | 13.8 |
-# | Predictive $R^2$, % | 0.30 | 0.27 | 0.53 | 0.58 | 0.57 |
-# | Sharpe ratio, equal weights | 2.25 | 2.18 | 2.60 | 2.63 | 2.59 |
-# | Sharpe ratio, value weights | 0.96 | 0.88 | 1.40 | 1.53 | 1.51 |
-#
-# The networks win in the last three rows, which score forecasts, and the portfolios that buy the
+# and some 30,000 firms. In their study IPCA has the best total $R^2$ at every $K$.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+heads = {
+    "total_r2": "Total $R^2$",
+    "predictive_r2": "Predictive $R^2$",
+    "sharpe_equal": "Sharpe, equal weights",
+    "sharpe_value": "Sharpe, value weights",
+}
+published = pd.DataFrame(lib.PAPER_RESULTS).T.loc[["ipca", *networks], list(heads)]
+table(
+    published.rename(index=label, columns=heads),
+    "The paper's results for individual stocks at $K = 6$, from 1987 to 2016.",
+    dict(zip(heads.values(), ["{:.1%}", "{:.2%}", "{:.2f}", "{:.2f}"], strict=True)),
+)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("CA1 to CA3 win in the last three columns"):
+    assert (published.loc["ca1":] > published.loc["ipca"]).iloc[:, 1:].all(axis=None)
+
+# %% [markdown]
+# CA1 to CA3 win in the last three columns, which score forecasts, and the portfolios that buy the
 # best tenth of stocks by forecast and sell the worst. Their case for bending rests on *expected*
 # returns, which are too small a part of squared returns for the total $R^2$ to notice.
 #

@@ -82,11 +82,7 @@ predictions = study.results["ca1"].predictions
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-def recorded(name):
-    return pl.read_csv(lib.course_file(f"figures/{name}.csv"), glob=False, infer_schema_length=None)
-
-
-league = recorded("league")
+league = lib.recorded("league")
 SURVIVORS = "Recorded, on the S&P 500's members of 2021: survivors only."
 
 
@@ -97,7 +93,7 @@ def show_recorded():
         ("league_errors", "with the same date's factors, on held-out stocks", "C0-"),
         ("league_forecast_errors", "with their past mean", "C1-"),
     ]:
-        sums = recorded(name).to_pandas().set_index("date").rename(index=pd.Timestamp)
+        sums = lib.recorded(name).to_pandas().set_index("date")
         shares = 100 * (1 - sums.ca1_k3 / sums.squared_returns)
         whole = 1 - sums.ca1_k3.sum() / sums.squared_returns.sum()
         ax.plot(shares, style, label=f"{title}: {signed(whole, '.1%')} in all")
@@ -152,10 +148,10 @@ with claim(
     "The model explains most when the whole market lurches, as in August 2011 and March 2020"
 ):
     monthly = [
-        recorded(name).select("date", r2=1 - pl.col("ca1_k3") / pl.col("squared_returns"))
+        lib.recorded(name).select("date", r2=1 - pl.col("ca1_k3") / pl.col("squared_returns"))
         for name in ("league_errors", "league_forecast_errors")
     ]
-    assert {"2011-08-01", "2020-03-01"} <= set(monthly[0].top_k(8, by="r2")["date"])
+    assert {"2011-08-01", "2020-03-01"} <= set(monthly[0].top_k(8, by="r2")["date"].cast(str))
 with claim("It foresees next to nothing"):
     assert monthly[1]["r2"].max() < 0.03
 
@@ -423,7 +419,7 @@ show(
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 crowd = league.filter(model="ca1", n_factors=3, forecaster="mean").row(0, named=True)
-days = 252 * (pd.Timestamp(crowd["last"]) - pd.Timestamp(crowd["first"])).days / 365.25
+days = 252 * (crowd["last"] - crowd["first"]).days / 365.25
 crowd_spread = crowd["detectable_ic"] / 2.8 * days**0.5
 say(f"""
     More stocks help, but less than one would hope. If they were independent, 500 would cut that
@@ -586,7 +582,7 @@ say(f"""
 # quite the published run's.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-textbook = recorded("textbook")
+textbook = lib.recorded("textbook")
 published = {"mean": (0.99968, -0.006), "ar1": (1.00034, 0.009), "ewma": (1.00183, 0.012)}
 ours = textbook.filter(model="ca1")
 side_by_side = {
@@ -782,7 +778,7 @@ say(f"""
     would pass a 5% test if none had any skill.
 
     **Every firm here was in the S&P 500 in 2021.** One that was small or troubled in
-    {league["first"][0][:4]} is in the data only because it later did well. A model that learns to
+    {league["first"][0].year} is in the data only because it later did well. A model that learns to
     buy such firms will look skilful, and no interval can detect that.
     [Chapter 12](12_misleading_backtests.ipynb) simulates the effect.
 
@@ -868,7 +864,7 @@ say(f"""
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 rivals = fits.filter(~pl.col("model").is_in(["market", "ipca"])).select("model", "n_factors")
 pairs = {(name, k): (f"{name}_k{k}", f"ipca_k{k}") for name, k in rivals.rows()}
-duels = lib.paired_tests(recorded("league_errors"), pairs)
+duels = lib.paired_tests(lib.recorded("league_errors"), pairs)
 rivals = rivals.with_columns(
     gap=pl.Series(duel.difference for duel in duels.values()),
     holm_p=pl.Series(duel.holm_p if duel.winner else 1.0 for duel in duels.values()),
@@ -919,7 +915,7 @@ with claim("No model clearly beats IPCA"):
 # April 2011. The stocks and days are the same, so the tests can still be paired.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-few, every = recorded("league_errors"), recorded("richer_errors")
+few, every = lib.recorded("league_errors"), lib.recorded("richer_errors")
 sums = every.hstack(few.select(pl.col("^.*_k.$").name.prefix("five_")))
 best_static = min(
     (name for name in sums.columns if "pca_" in name and "ipca" not in name),
@@ -937,7 +933,7 @@ show(
     caption=f"More characteristics, and then the more factors that they allow. {SURVIVORS}",
 )
 _, at_six, more_factors, over_static = gains.values()
-by_year = sums.group_by(pl.col("date").str.head(4)).sum()
+by_year = sums.group_by(pl.col("date").dt.year()).sum()
 say(f"""
     With six factors the new characteristics take IPCA from {at_six.second:.1%} to
     {at_six.first:.1%}, and sixteen factors take it to **{more_factors.first:.1%}**. That is ahead
@@ -1099,7 +1095,7 @@ say(f"""
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 market = fits.filter(model="market").row(0, named=True)
-errors = recorded("league_forecast_errors")
+errors = lib.recorded("league_forecast_errors")
 others = errors.drop("date", "squared_returns", "market_k1").columns
 edges = list(lib.paired_tests(errors, {name: (name, "market_k1") for name in others}).values())
 better, worse = (sum(edge.winner == side for edge in edges) for side in (1, -1))

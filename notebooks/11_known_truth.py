@@ -284,9 +284,7 @@ quiz("truth-invisible-loadings")
 # ```
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-recorded = pd.read_csv(lib.course_file("figures/montecarlo.csv")).set_index(
-    ["design", "n_factors", "model"]
-)
+recorded = lib.recorded("montecarlo").to_pandas().set_index(["design", "n_factors", "model"])
 recorded = recorded.sort_index()
 at_three = recorded.xs(3, level="n_factors")
 published = list(lib.TABLE_SIX["linear"])
@@ -709,7 +707,7 @@ with claim("Forecasts are noisier, and point the same way"):
     assert forecasts["projected"] > forecasts["ca1_selected"]
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-real = 100 * pd.read_csv(lib.course_file("figures/league.csv")).groupby("model").held_out_r2.max()
+real = 100 * lib.recorded("league").to_pandas().groupby("model").held_out_r2.max()
 say(f"""
     All three designs have a few strong characteristics among many useless ones, which suits a
     method that selects. A simulation shows what a method *can* find, and not what real markets
@@ -769,7 +767,7 @@ with claim("twenty cannot tell it from 10%"):
 # [(10.8)]: <10_forecasting.ipynb#equation-10-8>
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-calibration = pd.read_csv(lib.course_file("figures/calibration.csv"))
+calibration = lib.recorded("calibration").to_pandas()
 null, planted = calibration.query("premium == 0"), calibration.query("premium > 0")
 markets = null.markets.min()
 margin = 1.96 * np.sqrt(0.05 * 0.95 / markets)

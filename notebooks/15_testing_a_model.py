@@ -1025,9 +1025,7 @@ TESTS = {
     "r2_bootstrap": "Bootstrap of $R^2$",
     "sharpe": "Sharpe ratios",
 }
-recorded = pd.read_csv(lib.course_file("figures/rejections.csv")).set_index(
-    ["planted", "test", "stormy"]
-)
+recorded = lib.recorded("rejections").to_pandas().set_index(["planted", "test", "stormy"])
 recorded = recorded.sort_index()
 size, power = (
     recorded.loc[planted, "rejected"].unstack().loc[list(TESTS)] for planted in (False, True)

@@ -466,11 +466,9 @@ quiz("study-tangency-scale")
 # the past.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-recorded, alphas, lost, pairs = (
-    pl.read_csv(lib.course_file(f"figures/paper{part}.csv"), glob=False)
-    for part in ("", "_alphas", "_importance", "_pairs")
-)
-ours = recorded.to_pandas().set_index("model").rename(index=label)
+results, alphas = lib.recorded("paper"), lib.recorded("paper_alphas")
+lost, pairs = lib.recorded("paper_importance"), lib.recorded("paper_pairs")
+ours = results.to_pandas().set_index("model").rename(index=label)
 table(
     ours[list(heads)].rename(columns=heads).rename_axis(None),
     "Recorded, on simulated data. Pure forecasts have no factors, and so no first or last column.",
@@ -496,7 +494,7 @@ flipped = pairs.filter(rival="ca2").with_columns(
     -pl.col("difference"), rival="model", low=-pl.col("high"), high=-pl.col("low")
 )
 gaps = pl.concat([pairs.filter(model="ca2"), flipped]).to_pandas()
-rivals = [name for name in recorded["model"] if name != "ca2"]
+rivals = [name for name in results["model"] if name != "ca2"]
 figure, panels = plt.subplots(1, 3, figsize=(7.2, 3.4), sharey=True)
 for ax, (score, title) in zip(panels, tested.items(), strict=True):
     scale = 1 if score == "sharpe" else 100
@@ -782,7 +780,7 @@ with claim("From $K = 3$ on, the answer never changes"):
 # standard errors. Do the counts tell the whole story?
 
 # %%
-alphas = pd.read_csv(lib.course_file("figures/paper_alphas.csv"))
+alphas = lib.recorded("paper_alphas").to_pandas()
 print(*alphas.columns, sep=", ")
 
 # %% [markdown] tags=["hint"]

@@ -563,12 +563,8 @@ race = lib.risk_race(history, race_days)
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-def recorded(name):
-    return pl.read_csv(lib.course_file(f"figures/{name}.csv"), try_parse_dates=True)
-
-
-crowd = recorded("risk")
-runs = {"The 500 stocks": (crowd, recorded("risk_path"), recorded("risk_sources"))}
+crowd = lib.recorded("risk")
+runs = {"The 500 stocks": (crowd, lib.recorded("risk_path"), lib.recorded("risk_sources"))}
 if not lib.uses_sample():
     runs = {"Your stocks": (race.table, race.path(), lib.risk_sources(history))} | runs
 words = lib.portfolios.risk.verdicts
@@ -663,7 +659,7 @@ for whose, (_, path, _) in runs.items():
     )
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-months = recorded("risk_path").filter(estimator="factor")
+months = lib.recorded("risk_path").filter(estimator="factor")
 surprise = months["realised"] / months["corrected"]
 worst = months.row(surprise.arg_max(), named=True)
 say(
