@@ -817,7 +817,10 @@ bends = draw_curves(
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("The curves for momentum and beta are flat in the middle and steep at the ends"):
+with claim("five networks from five random starts agree"):
+    by_member = lib.recorded("portrait_curves").drop("characteristic", "rank").to_numpy()
+    assert by_member.std(axis=1).max() < 0.1 * np.ptp(by_member)
+with claim("The curves for momentum and beta are steeper at the ends than in the middle"):
     for name in "momentum", "beta":
         rises = np.diff(bends[name])
         assert min(rises[:3].mean(), rises[-3:].mean()) > 1.2 * rises[7:13].mean()
@@ -831,8 +834,8 @@ with claim("The curves for momentum and beta are flat in the middle and steep at
 # [any figure: Your stocks, with]
 # -->
 #
-# On the 500, five networks from five random starts agree, so the bends are in the data. The curves
-# for momentum and beta are flat in the middle and steep at the ends. That undoes our own
+# On the 500, five networks from five random starts agree, so the bends are no accident of a seed.
+# The curves for momentum and beta are steeper at the ends than in the middle. That undoes our own
 # ranking, which put the 1st stock as near to the 2nd as the 250th is to the 251st, though extreme
 # stocks differ far more. The curve for volatility is a hinge: its portfolio is a bet on the wildest
 # stocks, and the calm ones are much alike.
@@ -866,10 +869,16 @@ def judged(sums):
         "ca0": "Does bending help?",
         "ipca": "Should it replace IPCA?",
     }
-    lines = []
+    answers = {1: "Yes", -1: "No", 0: "These dates cannot say"}
+    lines = ["Paired tests give CA1's lead in held-out $R^2$, with its 95% interval.", ""]
     for rival, test in lib.paired_tests(sums, {name: ("ca1", name) for name in questions}).items():
-        answer = test.verdict("CA1", label(rival).replace("Market", "the market"), "held-out $R^2$")
-        lines.append(f"- **{questions[rival]}** {answer[0].upper()}{answer[1:]}")
+        lead, low, high = (
+            lib.signed(100 * v, ".2f") for v in (test.difference, test.low, test.high)
+        )
+        lines.append(
+            f"- **{questions[rival]}** {answers[test.winner]}. Its lead over "
+            f"{label(rival).replace('Market', 'the market')} is {lead} points ({low} to {high})."
+        )
     return "\n".join(lines)
 
 
@@ -899,13 +908,14 @@ scores = lib.recorded("league").to_pandas().groupby(["model", "n_factors"]).held
 bending = lib.paired_tests(lib.recorded("league_errors"), {6: ("ca1_k6", "ca0_k6")})[6]
 finding, _, evidence = bending.verdict("CA1", "CA0", "held-out $R^2$").partition(":")
 say(f"""
-    Over these ten years, none of the {len(gaps)} comparisons has a clear winner. Bending
-    alone is CA1 less CA0, and at $K = 6$ **{finding}**:{evidence}
+    Over these ten years, none of the {len(gaps)} comparisons has a clear winner. At $K = 6$ there
+    are as many factors as managed portfolios, so CA0 and IPCA coincide, and what CA1 adds to them
+    is bending alone. There **{finding}**:{evidence}
 
     Now mind the scale. No network is further than
     {100 * max(abs(test.difference) for test in gaps.values()):.1f} points from IPCA, while IPCA
     with six factors is {100 * (scores["ipca", 6] - scores["market", 1]):.1f} points above the
-    market. The curves are nearly straight where most stocks are. On these stocks, what a model
+    market. The bends are too slight to move the fit. On these stocks, what a model
     knows matters more than how it bends, as
     [chapter 10](10_forecasting.ipynb#What-richer-characteristics-add) confirms with the
     [richer characteristics](07_instrumented_pca.ipynb#Richer-characteristics).
@@ -914,7 +924,9 @@ say(f"""
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("comparisons has a clear winner"):
     assert not any(test.winner for test in gaps.values())
-with claim("The curves are nearly straight where most stocks are"):
+with claim("CA0 and IPCA coincide"):
+    assert abs(gaps["CA0, K = 6"].difference) < 2e-4
+with claim("The bends are too slight to move the fit"):
     assert max(abs(duel.difference) for duel in gaps.values()) < 0.01
 
 # %% [markdown]
@@ -937,10 +949,12 @@ say(f"""
     level therefore says more about how far the market moved in these months than about any model,
     and that is why the intervals are so wide: CA1's runs from {ca1.total_r2_low:.0%} to
     {ca1.total_r2_high:.0%}. Compare models on the same dates, and never across studies.
-
-    Paired tests see through the overlap.
 """)
 say(judged(lib.recorded("textbook_errors")))
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("says more about how far the market moved in these months than about any model"):
+    assert np.ptp(rows.total_r2) < (ca1.total_r2_high - ca1.total_r2_low) / 2
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 ranking = (
@@ -972,8 +986,8 @@ if lib.uses_sample():
 result, crowd = study.results["ca1"], lib.recorded("league").filter(model="ca1", n_factors=K)
 say(f"""
     On the {np.median(study.test.counts):,.0f} stocks of the live fit, CA1's two scores are
-    {100 * (result.total_r2.value - result.held_out_r2.value):.1f} points apart. On the 500, with as
-    many factors, they are {100 * (crowd["total_r2"] - crowd["held_out_r2"])[0]:.1f} apart. The
+    {100 * (result.total_r2.value - result.held_out_r2.value):.1f} points apart. In the recorded
+    ten years of the 500, with as many factors, they are {100 * (crowd["total_r2"] - crowd["held_out_r2"])[0]:.1f} apart. The
     wider that gap, the more the factors are made of noise, and the less a comparison of models says
     about the models.
 """)
@@ -1027,8 +1041,8 @@ with claim("CA1 to CA3 win in the last three columns"):
 # - Without hidden layers, and with $Z'Z$ constant, it is IPCA. That is the baseline to beat.
 # - Each member has its own rotation. Average predictions, never loadings or factors.
 # - Curves show what correlations hide, and importance needs no rotation at all.
-# - Total $R^2$ has a bias of $K/N$. Report the held-out score beside it, and compare models in
-#   pairs.
+# - Total $R^2$ takes credit for a share $K/N$ of the noise. Report the held-out score beside it,
+#   and compare models in pairs.
 # - On 500 large stocks the loadings do bend, at the extremes. That changes the fit very little.
 # - Everything here used the factors of the same date. [Chapter 10](10_forecasting.ipynb) asks the
 #   harder question: what can the model say about tomorrow?

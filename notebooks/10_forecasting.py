@@ -422,8 +422,8 @@ crowd = league.filter(model="ca1", n_factors=3, forecaster="mean").row(0, named=
 days = 252 * (crowd["last"] - crowd["first"]).days / 365.25
 crowd_spread = crowd["detectable_ic"] / 2.8 * days**0.5
 say(f"""
-    More stocks help, but less than one would hope. If they were independent, 500 would cut that
-    standard deviation to {499**-0.5:.3f}. The standard error recorded for the 500 implies
+    More stocks help, but less than one would hope. Five hundred independent stocks would give a
+    standard deviation of {499**-0.5:.3f}, yet in ten recorded years of the 500 it was about
     {crowd_spread:.2f}. Our forecast favours stocks with certain loadings, and on any date the
     factors lift or sink them all together, which no number of stocks can average away. **The unit
     of evidence is the date**, so we test the mean of the $T$ ICs.
@@ -512,8 +512,8 @@ print("bootstrap:   {:.4f} to {:.4f}".format(*lib.bootstrap_interval(ics)))
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 show(
     *lib.forecast_chart(study.table()),
-    caption=f"CA1 from {test.dates[0]} to {test.dates[-1]}, with 95% intervals that take each test "
-    "alone. Skill would lie left of 1 and right of 0.",
+    caption=f"CA1 from {test.dates[0]} to {test.dates[-1]}, with 95% intervals. Skill would lie left of 1 and right of 0. "
+    "Each interval takes its test alone, so one that only just clears its line may not count.",
 )
 say(f"**Ranking.** {lib.verdicts.forecast_verdict(study)}")
 say(f"**Error.** {lib.verdicts.error_verdict(study)}")
@@ -605,8 +605,13 @@ show(
 )
 say(f"""
     On these dates CA1 explains {ours["total_r2"][0]:.0%} of squared returns, and forecasts at best
-    {signed(ours["predictive_r2"].max(), ".2%")} of them. {lib.verdicts.forecast_verdict(textbook)}
+    {signed(ours["predictive_r2"].max(), ".2%")} of them. We find what the textbook found: whichever
+    model we try, its IC could be luck.
 """)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("whichever model we try, its IC could be luck"):
+    assert lib.verdicts.tested(textbook)["holm_p"].min() > 0.05
 
 # %% [markdown]
 # ### What could the test have found?
@@ -687,7 +692,17 @@ show(
     f"stretches run end to end from {test.dates[0]} to {test.dates[-1]}.",
     caption="Every test date is forecast once, by a fit that had seen only earlier dates.",
 )
-say(f"**Ranking, with refits.** {lib.verdicts.forecast_verdict(refitted)}")
+views = [
+    lib.verdicts.tested(view.table())
+    for run in (study, refitted)
+    for view in (run, run.without_suspects)
+]
+if all(len(view) == len(scores) and view["holm_p"].min() >= 0.05 for view in views):
+    shift = (refitted.table()["ic"] - study.table()["ic"]).abs().max()
+    verdict = f"The mean ICs move by at most {shift:.3f}, and all of them could still be luck."
+else:
+    verdict = lib.verdicts.forecast_verdict(refitted)
+say(f"**Ranking, with refits.** {verdict}")
 
 
 # %% [markdown]
@@ -850,6 +865,11 @@ say(f"""
     five ranks, but it can describe a firm that it has never met.
 """)
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("The conditional models finish close together"):
+    by_k = fits.filter(~static).group_by("n_factors")
+    assert by_k.agg(pl.col("held_out_r2").max() - pl.col("held_out_r2").min())[:, 1].max() < 0.015
+
 # %% [markdown]
 # <!-- slide: In paired tests, no model clearly beats IPCA
 # A box marks a gap to IPCA that is more than luck.
@@ -864,7 +884,8 @@ say(f"""
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 rivals = fits.filter(~pl.col("model").is_in(["market", "ipca"])).select("model", "n_factors")
 pairs = {(name, k): (f"{name}_k{k}", f"ipca_k{k}") for name, k in rivals.rows()}
-duels = lib.paired_tests(lib.recorded("league_errors"), pairs)
+few = lib.recorded("league_errors")
+duels = lib.paired_tests(few, pairs)
 rivals = rivals.with_columns(
     gap=pl.Series(duel.difference for duel in duels.values()),
     holm_p=pl.Series(duel.holm_p if duel.winner else 1.0 for duel in duels.values()),
@@ -888,14 +909,24 @@ def tally(keys):
     return "; ".join(f"{label(name)} at $K$ = {listed(ks)}" for name, ks in sizes.items())
 
 
+won = f"It wins against {tally(losses)}, and the other" if losses else "All"
+shortfall = few["pca_k3"] - few["ipca_k3"]
+in_2020 = shortfall.filter(few["date"].dt.year() == 2020).sum() / shortfall.sum()
 say(f"""
-    **No model clearly beats IPCA.** It wins against {tally(losses)}, and the other
-    {len(duels) - len(losses)} pairs are too close to call once we allow for so many.
+    **No model clearly beats IPCA.** {won} {len(duels) - len(losses)} gaps could be luck, once we
+    allow for so many.
+
+    Why does PCA's gap, among the widest, earn no box? The test asks how *steady* a gap is. At
+    $K = 3$ PCA trails in {(shortfall > 0).mean():.0%} of the months, but {in_2020:.0%} of its
+    shortfall comes in the one wild year of 2020. A mean that rests on so few months has a large
+    standard error.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("No model clearly beats IPCA"):
-    assert losses and not wins
+    assert not wins
+with claim("Why does PCA's gap, among the widest, earn no box?"):
+    assert not duels["pca", 3].winner and duels["pca", 3].difference < -0.03 and in_2020 > 0.5
 
 # %% [markdown]
 # ### What richer characteristics add
@@ -915,7 +946,7 @@ with claim("No model clearly beats IPCA"):
 # April 2011. The stocks and days are the same, so the tests can still be paired.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-few, every = lib.recorded("league_errors"), lib.recorded("richer_errors")
+every = lib.recorded("richer_errors")
 sums = every.hstack(few.select(pl.col("^.*_k.$").name.prefix("five_")))
 best_static = min(
     (name for name in sums.columns if "pca_" in name and "ipca" not in name),
@@ -934,11 +965,12 @@ show(
 )
 _, at_six, more_factors, over_static = gains.values()
 by_year = sums.group_by(pl.col("date").dt.year()).sum()
+behind = (by_year["ipca_k16"] >= by_year["five_ipca_k6"]).sum()
 say(f"""
     With six factors the new characteristics take IPCA from {at_six.second:.1%} to
     {at_six.first:.1%}, and sixteen factors take it to **{more_factors.first:.1%}**. That is ahead
-    of the five ranks in {(by_year["ipca_k16"] < by_year["five_ipca_k6"]).sum()} of the
-    {len(by_year)} calendar years. The best static model, with up to sixteen factors, has
+    of the five ranks in {f"all but {behind}" if behind else "every one"} of the {len(by_year)}
+    calendar years. The best static model, with up to sixteen factors, has
     {over_static.second:.1%}.
 
     Does a network now have more to work with? Each meets IPCA on the same 32 inputs.
@@ -974,8 +1006,8 @@ say(f"""
     that its loadings are as straight as IPCA's, and it scores {straight.first:.2%}, against
     {sixteen.first:.2%} with the layer. **The gain comes from the training, and not from bending.**
 
-    CA1 falls {-100 * fixed.difference:.1f} points behind IPCA. Its factors are *fixed* mixtures of
-    the managed portfolios, which is right only while
+    CA1 falls {-100 * fixed.difference:.1f} points behind IPCA. The likely reason is that its factors
+    are *fixed* mixtures of the managed portfolios, which is right only while
     [$Z'Z$ is constant](09_conditional_autoencoder.ipynb#CA0-is-nearly-IPCA), and the industry that
     has momentum changes from year to year. The other models regress afresh on each date.
 """)
@@ -1025,8 +1057,6 @@ say(f"""
     also the best of {len(tests)}, picked after the event, so expect less of it in future. Nor are
     the cells separate pieces of evidence: they share their dates, and similar models make similar
     bets.
-
-    {lib.verdicts.next_step(league)}
 """)
 
 # %% [markdown]
@@ -1063,14 +1093,15 @@ else:
     opening = f"The first three forecasters earn {len(first_three)} of the boxes, and {accidents} "
     opening += "of those go to the AR(1)"
 leaders = tests.filter(forecaster="ar1").sort("p").head(accidents or 5)
-twins = tests.filter(forecaster="var").join(leaders, ["model", "n_factors"], how="semi")
+twins = tests.join(leaders, ["model", "n_factors"], how="semi")
+with_var, with_mean = (twins.filter(forecaster=name)["ic"].mean() for name in ("var", "mean"))
 if by_var.is_empty():
-    closing = "It earns no box, so we have not shown dynamics that belong to a model, as opposed "
-    closing += "to one rotation of it."
+    closing = "The VAR(1) earns no box, so we have not shown dynamics that belong to a model, as "
+    closing += "opposed to one rotation of it."
 else:
     net = by_var["net_sharpe"]
     closing = (
-        f"Over the whole league it earns {len(by_var)} of the {len(boxed)} boxes. So **one day's "
+        f"Over the whole league the VAR(1) earns {len(by_var)} of the {len(boxed)} boxes. So **one day's "
         "factors do say something of the next day's**, whatever their rotation. To act on that is "
         f"another matter. These forecasts trade {by_var['turnover'].mean():.1f} dollars a day, and "
         f"their Sharpe ratios after costs run from {signed(net.min(), '.2f')} to "
@@ -1081,9 +1112,13 @@ say(f"""
     on its own it could not settle the question.
 
     The VAR(1) is the check. The AR(1)'s strongest {len(leaders)} fits have a mean IC of
-    {signed(leaders["ic"].mean())}, and with the VAR(1) the same fits have
-    {signed(twins["ic"].mean())}. {closing}
+    {signed(leaders["ic"].mean())}. The same fits have {signed(with_var)} with the VAR(1), and
+    {signed(with_mean)} with the mean, which has no dynamics. {closing}
 """)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("with the mean, which has no dynamics"):
+    assert by_var.is_empty() or with_var > with_mean + 0.005
 
 # %% [markdown]
 # Two cautions apply. The VAR(1) joined the league after the AR(1)'s results were known. Its design

@@ -170,7 +170,7 @@ SCORES = {
 
 def name_of(model):
     kind, *variants = model.split("_")
-    return label(kind).replace("truth", "Truth") + "\u00a0oracle" * ("fed" in variants)
+    return label(kind) + "\u00a0oracle" * ("fed" in variants)
 
 
 def with_error(row, score):
@@ -331,7 +331,8 @@ for design in lib.TABLE_SIX:
     }
     table(
         pd.DataFrame(columns),
-        f"The {design} design, recorded: $R^2$ in per cent, with standard errors",
+        f"The {design} design, recorded: $R^2$ in per cent, with standard errors. Rows that "
+        "average different numbers of markets also differ by the luck of those markets.",
     )
 
 
@@ -383,16 +384,17 @@ say(f"""
     IPCA agrees in both designs, and PCA is within {pca_gap:.1f} points.
 
     **Have we built the same networks?** Not if they read managed portfolios. In the nonlinear
-    design those allow about {100 * shares[[0, 2]].sum():.0f}, and the paper reports 31.8. No
+    design those allow about {shares[[0, 2]].sum():.0%}, and the paper reports 31.8%. No
     training can pass a ceiling, so we turn to CA1's oracle. It lands within two points of the
     paper's in both designs, once below and once above. That is close, but with 100 markets it is
     more than chance: our network is a near relative of theirs, and no twin. The oracle also
     explains a puzzle. The paper's linear CA0 is seven points under its IPCA, though chapter 9
-    showed that on managed portfolios the two are almost one model. An oracle must pick three
-    series out of 50 from 60 months, and its score has no $K/N$ bias.
+    showed that on managed portfolios the two are almost one model. Our CA0 oracle falls
+    behind too, since it must pick three series out of 50 from 60 months, and its score has no
+    $K/N$ bias.
 
-    The other depths agree less well. In the nonlinear design the paper's CA3 collapses to 14.6,
-    while ours keeps {100 * nonlinear.total_r2["ca3_fed"]:.1f}. A deeper network has room to draw
+    In the nonlinear design the other depths agree less well. The paper's CA3 collapses to 14.6%,
+    while ours keeps {nonlinear.total_r2["ca3_fed"]:.1%}. A deeper network has room to draw
     any curve that CA1 can, so where it scores less, the cause is training on little data. Such a
     score belongs to the training as much as to the model, and is the hardest kind to reproduce.
 
@@ -408,7 +410,9 @@ with claim("Not if they read managed portfolios"):
 with claim("It lands within two points of the paper's in both designs"):
     points, errors = np.transpose([excess(design, "ca1_fed") for design in lib.TABLE_SIX])
     assert (abs(points) < 2).all() and points.prod() < 0 and (abs(errors) > 2).all()
-with claim("The other depths agree less well"):
+with claim("Our CA0 oracle falls behind too"):
+    assert linear.total_r2["ca0_fed"] < linear.total_r2["ipca"] - 0.05
+with claim("the other depths agree less well"):
     assert excess("nonlinear", "ca3_fed")[0] > 10
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -478,9 +482,9 @@ with claim("More factors do not cure the blind spot"):
 # network. Stack the network's loadings for all stocks in $B_{t-1}$, and regress each date's returns
 # on them:
 #
-# <span id="equation-11-4"></span>$$f_t = (B_{t-1}' B_{t-1} + D_{t-1})^{-1} B_{t-1}' \, r_t. \tag{11.4}$$
+# <span id="equation-11-4"></span>$$f_t = (B_{t-1}' B_{t-1} + \Lambda_{t-1})^{-1} B_{t-1}' \, r_t. \tag{11.4}$$
 #
-# The ridge $D$ is a thousandth of the diagonal of $B'B$, which keeps the solution stable when two
+# The ridge $\Lambda$ is a thousandth of the diagonal of $B'B$, which keeps the solution stable when two
 # columns are alike. The rebuilt returns $B_{t-1} f_t$ are then all but the projection of $r_t$ on
 # the loadings, so we call this the **projected autoencoder**.
 #
@@ -655,8 +659,8 @@ say(f"""
     factors, while ours must estimate three of them from 160 noisy returns, which costs about
     $3/160$ of the noise. The oracle is spared that. Given the same trainer and the same
     characteristics, it is the strongest rival, and falls {short["ca1_fed_tuned_selected"]:.1f}
-    points short. So projection does at least as well as knowing the driving series, which real data
-    never supplies.
+    points short. So once the decoys are gone, projection does at least as well as knowing the
+    driving series, which real data never supplies.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -690,29 +694,30 @@ table(
     "Points of held-out $R^2$ short of the truth, by design. Recorded, at $K = 3$.",
     dict.fromkeys(contest, "{:.1f}"),
 )
-forecasts = 100 * ablation.predictive_r2
+forecasts = ablation.predictive_r2
 say(f"""
     Where loadings are straight, the projected autoencoder keeps up with IPCA, which is the
-    right model there. Where they bend, it leads by a wide margin. Forecasts are noisier, and point
-    the same way: on the ablation's markets its predictive $R^2$ is {forecasts["projected"]:.2f},
-    against {forecasts["ca1_selected"]:.2f} for CA1 on the same characteristics and
-    {forecasts["truth"]:.2f} for the truth.
+    right model there. Where they bend, it leads by a wide margin. These few markets cannot show
+    whether it also forecasts better. In the ablation its predictive $R^2$ is
+    {forecasts["projected"]:.2%}, against {forecasts["ca1_selected"]:.2%} for CA1 on the same
+    characteristics and {forecasts["truth"]:.2%} for the truth, whose standard error is
+    {100 * ablation.predictive_r2_se["truth"]:.2f} points.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("Where they bend, it leads by a wide margin"):
     lead = shortfalls.drop("projected").min() - shortfalls.loc["projected"]
     assert abs(lead["Linear"]) < 0.6 and lead[["Nonlinear", "Third"]].min() > 4
-with claim("Forecasts are noisier, and point the same way"):
-    assert forecasts["projected"] > forecasts["ca1_selected"]
+with claim("These few markets cannot show whether it also forecasts better"):
+    assert np.ptp(forecasts[["projected", "ca1_selected"]]) < ablation.predictive_r2_se["truth"]
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
-real = 100 * lib.recorded("league").to_pandas().groupby("model").held_out_r2.max()
+real = lib.recorded("league").to_pandas().groupby("model").held_out_r2.max()
 say(f"""
     All three designs have a few strong characteristics among many useless ones, which suits a
     method that selects. A simulation shows what a method *can* find, and not what real markets
     hold. In the [league table](10_forecasting.ipynb#The-league-table) of 500 surviving stocks, its
-    best held-out $R^2$ is {real["projected"]:.1f}, and IPCA's is {real["ipca"]:.1f}.
+    best held-out $R^2$ is {real["projected"]:.1%}, and IPCA's is {real["ipca"]:.1%}.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]

@@ -395,7 +395,7 @@ with claim("Run such a test on your whole pipeline"):
 # The comparison includes the first altered month, whose holdings must be fixed before its returns
 # are known. Run such a test on your whole pipeline, from the raw file to the forecasts. It cannot
 # see what happened before the file reached you, such as firms removed or figures revised. Nor can
-# it see the next three errors, in which the holdings are honest and the *scoring* is not.
+# it see the next three errors, in which each rule is honest and its *scoring* is not.
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 quiz("backtest-find-leak")
@@ -494,7 +494,7 @@ for ax, runs, title, colour, rate in zip(
     axes, [wrong, right], ["24,000 stock-months", "120 months"], ["C1", "C0"], rates, strict=True
 ):
     ax.hist(runs["p"], np.linspace(0, 1, 21), color=colour, edgecolor="white")
-    ax.axhline(25, color="C6", linestyle="--", linewidth=1, label="an honest test")
+    ax.axhline(markets / 20, color="C6", linestyle="--", linewidth=1, label="an honest test")
     ax.set(title=f"{title}: {rate:.0%} significant", xlabel="$p$-value")
 axes[0].set_ylabel("Markets")
 axes[1].legend()

@@ -420,7 +420,7 @@ show(
     "Characteristics feed two networks. One makes the discount factor, and the other, the "
     "adversary, makes a portfolio. Both lead to a score of how badly the first prices the "
     "second.",
-    caption="Both networks choose portfolios. One is the model, and the other is its examiner.",
+    caption="Both networks choose portfolios. One is the model, and the other looks for its errors.",
 )
 
 # %% [markdown]
@@ -505,7 +505,7 @@ quiz("sdf-adversary-scale")
 # ### What did the adversary add?
 #
 # <!-- slide: What did the adversary add?
-# Keep the network, and change only its examiner:
+# Keep the network, and change only its instruments:
 #
 # - the linear model's fixed instruments
 # - an adversary
@@ -514,31 +514,28 @@ quiz("sdf-adversary-scale")
 #
 # We changed two things at once: the weights became a network, and so did the instruments. To give
 # the credit fairly, keep the network for $\omega$, with its start, its steps and its validation,
-# and change only its examiner. Give it the linear model's fixed instruments. Or give it no examiner
+# and change only its instruments. Give it the linear model's fixed ones. Or give it no instruments
 # at all, and let it minimise the mean of $m^2$, as [(13.5)] suggests.
 #
 # [(13.5)]: <#equation-13-5>
 
 
 # %%
-def examined_by(adversary):
+def trained_against(adversary):
     return lib.AdversarialSDF(adversary=adversary, steps=steps).fit(train, valid)
 
 
-examined = {
-    "Fixed instruments": examined_by("linear"),
+trained = {
+    "Fixed instruments": trained_against("linear"),
     "An adversary": adversarial,
-    "No examiner": examined_by("none"),
+    "No instruments": trained_against("none"),
 }
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 bowl = list(rules.values())[1]
 credit = pd.DataFrame(
-    [
-        [true_sharpe(fit.loadings(test)[:, 0]), pricing_error(fit, bowl)]
-        for fit in examined.values()
-    ],
-    index=list(examined),
+    [[true_sharpe(fit.loadings(test)[:, 0]), pricing_error(fit, bowl)] for fit in trained.values()],
+    index=list(trained),
     columns=["True Sharpe ratio", "The bowl's error, $t$"],
 )
 table(
@@ -556,7 +553,7 @@ with claim("Against minimising $m^2$, the adversary adds nothing"):
     assert direct > contested - 0.1
 
 # %% [markdown]
-# <!-- slide: It beats fixed instruments, and ties with no examiner
+# <!-- slide: It beats fixed instruments, and ties with none
 # [last table]
 # -->
 #
@@ -634,11 +631,12 @@ def earnings(model, parts):
     return [model.factors(part)[:, 0] for part in parts]
 
 
+direct_network = lib.AdversarialSDF(adversary="none", steps=steps)
 returns = {
     "Market": [french.loc[part.dates, "MktRF"].to_numpy() for part in real],
     "Linear": earnings(lib.LinearSDF(), real),
     "Adversary": earnings(lib.AdversarialSDF(steps=steps), real),
-    "No examiner": earnings(lib.AdversarialSDF(adversary="none", steps=steps), real),
+    "No instruments": earnings(direct_network, real),
 }
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
@@ -671,19 +669,17 @@ show(
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 def against(name, other):
-    """Compare two test Sharpe ratios, through the difference of returns of equal volatility."""
-    first, second = (returns[n][2] / returns[n][2].std(ddof=1) for n in (name, other))
-    gap = lib.hac_mean(np.sqrt(year) * (first - second))
-    return gap.mean, gap.low, gap.high
+    gap = lib.compare_sharpe_ratios(returns[name][2], returns[other][2], year)
+    return gap.difference, gap.low, gap.high
 
 
-pairs = [("Linear", "Market"), ("Adversary", "Linear"), ("Adversary", "No examiner")]
+pairs = [("Linear", "Market"), ("Adversary", "Linear"), ("Adversary", "No instruments")]
 gaps = pd.DataFrame(
     [against(*pair) for pair in pairs],
     [f"{name} less {other.lower()}" for name, other in pairs],
     ["Difference", "95% from", "to"],
 )
-table(gaps, "Differences in the test Sharpe ratio.", dict.fromkeys(gaps, "{:.2f}"))
+table(gaps, "Differences in the test Sharpe ratio, paired by date.", dict.fromkeys(gaps, "{:.2f}"))
 years = len(real[2].dates) / year
 say(f"""
     Every model loses much of its Sharpe ratio on the test dates, and none of these differences can
@@ -696,6 +692,10 @@ say(f"""
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("none of these differences can be told from zero"):
     assert (gaps["95% from"] < 0).all() and (gaps["to"] > 0).all()
+with claim("The networks add little or nothing to the linear model"):
+    assert gaps["to"]["Adversary less linear"] < 0.25
+with claim("the market, which was fitted to nothing, falls as well"):
+    assert sharpes["Market"].idxmin() == "Test"
 with claim("Every model loses much of its Sharpe ratio on the test dates"):
     assert (sharpes.iloc[2, 1:] < 0.7 * sharpes.iloc[:2, 1:].min()).all()
 
@@ -708,9 +708,9 @@ with claim("Every model loses much of its Sharpe ratio on the test dates"):
 #
 # Expect such a fall. The training ratio is the very thing that was maximised, and the validation
 # ratio is the best of several tries. Only the test ratio is an honest estimate, and it is a noisy
-# one. Markets change, too: a pattern that paid for decades may fade once it is known. Chapter 14 of
-# Jansen's *Machine Learning for Trading* runs such a model on daily returns, and its three ratios
-# are 1.28, 0.84 and −0.01.
+# one. The dates matter too: the market, which was fitted to nothing, falls as well. And a pattern
+# that paid for decades may fade once it is known. Chapter 14 of Jansen's *Machine Learning for
+# Trading* runs such a model on daily returns, and its three ratios are 1.28, 0.84 and −0.01.
 #
 # ### Single stocks
 #
@@ -750,6 +750,18 @@ table(
     * (len(stocks.test.dates) < 50),
     formats=dict.fromkeys(by_window, "{:.2f}"),
 )
+paid = by_window.index[by_window["95% from"] > 0]
+whose = "both models" if len(paid) == 2 else f"the {''.join(paid).lower()} model alone"
+finding = (
+    f"The test interval lies above zero for {whose.replace('adversary', 'adversarial')}."
+    if len(paid)
+    else "Neither test interval lies above zero, so neither model has been shown to earn anything."
+)
+trained_on, _, tested_on = by_window.loc["Adversary", windows]
+say(f"""
+    The network's ratio is {signed(trained_on, ".2f")} on the dates that it learnt from, and
+    {signed(tested_on, ".2f")} on the test dates. {finding}
+""")
 
 # %% [markdown]
 # If the stocks were picked as survivors, as the course's own were, a rule that buys small or

@@ -125,7 +125,7 @@ show(
     figure,
     f"One stock's {prices.frequency} returns over time. The largest, {largest}, is circled.",
     caption=f"The largest move in the file is {largest}. Look it up: was it news, a split or a "
-    "typing error?" + " Crosses mark the returns that the reader suspects." * bool(len(marked)),
+    "typing error?" + " Crosses mark the returns that may be errors." * bool(len(marked)),
 )
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]

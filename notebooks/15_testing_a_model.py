@@ -255,16 +255,17 @@ with claim(
 #
 # <!-- slide: Opposite alphas offer a profit at almost no risk
 # [equation: (15.2)]
-# $\theta_f$ is the factors' best Sharpe ratio, and $\theta$ the best with the assets too. Zero
-# alphas mean that **the assets cannot improve on the factors**.
+# $\mathrm{SR}_f$ is the factors' best Sharpe ratio, and $\mathrm{SR}$ the best with the assets
+# too. Zero alphas mean that **the assets cannot improve on the factors**.
 # -->
 #
-# Think as an investor would. Let $\theta_f$ be the best Sharpe ratio that the factors offer, per
-# month, and $\theta$ the best once we may hold the assets too. An asset hedged of its factors earns
-# $\alpha_i + \varepsilon_{i,t}$, which is uncorrelated with them. Squared Sharpe ratios of
-# uncorrelated portfolios [add](08_risk_premium_pca.ipynb#Is-the-biggest-risk-the-best-paid?), so
+# Think as an investor would. Let $\mathrm{SR}_f$ be the best Sharpe ratio that the factors offer,
+# per month, and $\mathrm{SR}$ the best once we may hold the assets too. An asset hedged of its
+# factors earns $\alpha_i + \varepsilon_{i,t}$, which is uncorrelated with them. Squared Sharpe
+# ratios of uncorrelated portfolios
+# [add](08_risk_premium_pca.ipynb#Is-the-biggest-risk-the-best-paid?), so
 #
-# <span id="equation-15-2"></span>$$\theta^2 - \theta_f^2 = \alpha' \operatorname{Var}(\varepsilon)^{-1} \alpha. \tag{15.2}$$
+# <span id="equation-15-2"></span>$$\mathrm{SR}^2 - \mathrm{SR}_f^2 = \alpha' \operatorname{Var}(\varepsilon)^{-1} \alpha. \tag{15.2}$$
 #
 # <!-- slide: The GRS test allows for improving by luck
 # [equation: (15.3)]
@@ -276,10 +277,10 @@ with claim(
 # that are normal, with the same variances in every month and independent of other months, the **GRS
 # statistic**
 #
-# <span id="equation-15-3"></span>$$\frac{T - N - K}{N} \cdot \frac{\hat\theta^2 - \hat\theta_f^2}{1 + \hat\theta_f^2} \tag{15.3}$$
+# <span id="equation-15-3"></span>$$\frac{T - N - K}{N} \cdot \frac{\mathrm{SR}^2 - \mathrm{SR}_f^2}{1 + \mathrm{SR}_f^2} \tag{15.3}$$
 #
-# has exactly the $F$ distribution with $N$ and $T - N - K$ degrees of freedom. Variances here
-# divide by $T$.
+# has exactly the $F$ distribution with $N$ and $T - N - K$ degrees of freedom. The Sharpe ratios
+# here are the sample's, with variances that divide by $T$.
 #
 # [Gibbons, Ross and Shanken (1989)]: <https://doi.org/10.2307/1913625> "A test of the efficiency of a given portfolio"
 
@@ -426,7 +427,8 @@ for t, colour, marker in zip(
     )
     left.plot(ends, (a[t] + b[t] * ends) / 12, color=colour, linewidth=1.2)
 left.set(title="The market's best and worst months", xlabel="Beta", ylabel="Excess return, %")
-left.legend(loc="center left", frameon=True, facecolor="0.95")
+left.set_ylim(top=50)
+left.legend(loc="upper left")
 right.scatter(beta, R.mean(), s=14, color="C7")
 right.plot(ends, a.mean() + b.mean() * ends, color="C2", label="the mean of the lines")
 right.plot(ends, premium * ends, color="C6", linestyle="--", linewidth=1.2, label="the CAPM")
@@ -460,7 +462,7 @@ with claim("on average the portfolios with more of it have earned no more"):
 #
 # <span id="equation-15-5"></span>$$\operatorname{Var}(\hat\mu) = \frac{\operatorname{Var}(f)}{T} + (1 + c)\, C. \tag{15.5}$$
 #
-# Here $c = \mu' \operatorname{Var}(f)^{-1} \mu$, at the estimated premia. It is $\theta_f^2$ if
+# Here $c = \mu' \operatorname{Var}(f)^{-1} \mu$, at the estimated premia. It is $\mathrm{SR}_f^2$ if
 # those equal the factors' own means.
 #
 # [Shanken (1992)]: <https://doi.org/10.1093/rfs/5.1.1> "On the estimation of beta-pricing models"
@@ -794,7 +796,8 @@ rows = {z: lib.ipca_characteristic_test(ipca, panel, z, draws) for z in ("z1", "
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 say(f"""
-    {rows["z1"].verdict()} {rows["z4"].verdict()}
+    The test finds that `z1` moves the loadings ($p = {rows["z1"].p:.3f}$), and sees no sign that
+    `z4` does ($p = {rows["z4"].p:.2f}$).
 
     Both answers are right, and the first $p$-value is the smallest that so few draws can give. The
     test asks what a characteristic adds *given the others*, so each of two near copies can fail it
@@ -1059,14 +1062,13 @@ honest, shuffled = (
 )
 say(f"""
     As the library runs them, the eight 5% tests reject in {honest.min().min():.1%} to
-    {honest.max().max():.1%} of the markets. These markets are kind in one way: their factors are
-    strong, and we fitted the right number of them.
-    The bootstrap interval for $R^2$ is a little too narrow, and the library's verdicts claim a win
-    only when Diebold and Mariano's test agrees.
+    {honest.max().max():.1%} of the markets. The bootstrap interval for $R^2$ is a little too narrow,
+    so the library's verdicts claim a win only when Diebold and Mariano's test agrees. Remember that
+    these markets are kind in one way: their factors are strong, and we fitted the right number.
 
     The shuffled bootstrap is the warning. Kelly, Pruitt and Su give each month the residuals of a
     *random* month, which parts large residuals from the large factors that came with them. The
-    draws are then too tame, and in stormy markets an idle characteristic is found to matter
+    draws then vary too little, and in stormy markets an irrelevant characteristic is found to matter
     {shuffled[True]:.0%} of the time. So the library leaves each month its own residuals, unless you
     ask for `shuffle=True`.
 
@@ -1138,7 +1140,7 @@ with claim("more than value has earned, is missed about half the time"):
 #
 # ### Exercise 15.1: why an exact test?
 #
-# In a large sample, $T (\hat\theta^2 - \hat\theta_f^2) / (1 + \hat\theta_f^2)$ has the $\chi^2$
+# In a large sample, $T (\mathrm{SR}^2 - \mathrm{SR}_f^2) / (1 + \mathrm{SR}_f^2)$ has the $\chi^2$
 # distribution with $N$ degrees of freedom. How often does that version reject a true CAPM at 5%,
 # given five years of our 30 portfolios? How often does the GRS test?
 

@@ -360,7 +360,7 @@ say(f"""
 #
 # *Is so small an $R^2$ worth money?* Each month, sort the stocks into ten **deciles** by their
 # forecasts. Buy the top one, and sell the bottom. Within a decile, give each stock an equal weight,
-# or a **value weight**: its share of the decile's market value on the eve.
+# or a **value weight**: its share of the decile's market value as the month begins.
 
 # %%
 stocks = pd.DataFrame({"ret": test.returns, "value": test.weights}).fillna({"ret": 0})
@@ -435,6 +435,12 @@ with claim("Here is the last month, from the last fit's dated factors"):
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 exhibit(paper.tangency, "Table 4. Annual Sharpe ratios of the tangency portfolio.", "{:.2f}")
+tangency = scores.sharpe_tangency
+say(f"""
+    From one factor to six, IPCA's ratio goes from {signed(tangency.ipca_k1, ".2f")} to
+    {signed(tangency.ipca_k6, ".2f")}. A factor raises it only if it is paid, and lowers it if it
+    just adds a mean to estimate. These ratios are as noisy as those of Table 3.
+""")
 
 # %% [markdown]
 # <!-- slide: Condense an ensemble first
@@ -460,8 +466,8 @@ quiz("study-tangency-scale")
 # -->
 #
 # Now for the networks, **as recorded** by `latentbook record paper`. It runs the paper's plan at
-# $K = 6$ on a larger simulated file: 500 stocks, 30 characteristics and thirty refits. CA0 stands
-# for the linear networks, and CA2 for the others. Since the file is simulated, we can add a row
+# $K = 6$ on a larger simulated file: 500 stocks, 30 characteristics and thirty refits. CA0 is the
+# linear network, and CA2 stands for those that bend. Since the file is simulated, we can add a row
 # that the paper cannot: the true model, with its five factors. It too must learn its premia from
 # the past.
 
@@ -475,7 +481,15 @@ table(
     styles,
 )
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("The fitted models can match the truth's total $R^2$"):
+    assert ours.total_r2.drop("Truth").max() > ours.total_r2["Truth"] - 0.002
+
 # %% [markdown]
+# The fitted models can match the truth's total $R^2$ only because that score
+# [flatters them](09_conditional_autoencoder.ipynb#Total-R%C2%B2-flatters). So we shall compare their fit
+# on held-out stocks.
+#
 # ### Which gaps are evidence?
 #
 # <!-- slide: Test each gap in pairs
@@ -485,7 +499,7 @@ table(
 #
 # The paper's tables have no standard errors. But all models meet the same months, so each gap can
 # have a [paired test](15_testing_a_model.ipynb#Does-one-model-beat-another?). `paper.pairs` holds
-# them all, with Holm's allowance for their number. Here is CA2 against each of the others.
+# them all, with Holm's correction for their number. Here is CA2 against each of the others.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 tested = {"held_out_r2": "Held-out $R^2$, points", "predictive_r2": "Predictive $R^2$, points"}
@@ -513,10 +527,8 @@ show(
     figure,
     f"Three panels of gaps with intervals, a row for each rival. Of {len(shown)} gaps, "
     f"{shown.beats.sum()} are significant.",
-    caption="Right of zero, CA2 is ahead. Filled diamonds stay significant after Holm's allowance.",
+    caption="Right of zero, CA2 is ahead. Filled diamonds stay significant after Holm's correction.",
 )
-fitted = pairs.filter(pl.col("model") != "truth", pl.col("rival") != "truth")
-say("Leave the truth aside.\n\n" + "\n".join(f"- {lib.pairs_verdict(fitted, s)}" for s in tested))
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("CA2 beats both models with static betas on all three scores"):
@@ -533,8 +545,8 @@ with claim("its gaps to the pure forecasts could be luck"):
 # %% [markdown]
 # Thirty years settle the large gaps: CA2 beats both models with static betas on all three scores.
 # It also beats the linear models, IPCA and CA0, by far smaller margins, as it should in a market
-# whose true loadings bend. But its gaps to the pure forecasts could be luck. On this evidence, a
-# reader who wants only a forecast does not need the factors.
+# whose true loadings bend. But its gaps to the pure forecasts could be luck. So these results
+# do not show that factors make a better forecast, only that they also describe risk.
 #
 # ## The alphas
 #
@@ -607,14 +619,19 @@ show(
 )
 drivers = set(lost.filter(pl.col("Truth") != 0)["characteristic"])
 found = {m: drivers & set(lost.top_k(8, by=m)["characteristic"]) for m in ("IPCA", "CA2")}
+counts = lib.listed(f"{len(names)} of {model}'s" for model, names in found.items())
+finding = (
+    "both models put the eight true drivers first"
+    if all(names == drivers for names in found.values())
+    else f"the eight true drivers take {counts} first eight places"
+)
 say(f"""
-    Of the eight true drivers, IPCA has {len(found["IPCA"])} among its first eight, and CA2 has
-    {len(found["CA2"])}. Real data offers no such check. There, remember that importance is measured
-    in variance: a characteristic that earns a premium with little risk will hardly show.
+    In the recording, {finding}. Real data offers no such check. There, remember that importance is
+    measured in variance: a characteristic that earns a premium with little risk will hardly show.
 """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
-with claim("Of the eight true drivers"):
+with claim("the eight true drivers"):
     assert len(drivers) == 8
 
 # %% [markdown]
@@ -712,15 +729,19 @@ for name in "ff_k6", "pca_k6", "ipca_k6":
 formats = {"Return": "{:.2%}", "Turnover": "{:.2f}", "Break-even": "{:.2%}"}
 table(pd.DataFrame(room).T, "Monthly means, and the cost that leaves nothing.", formats)
 break_even = [row["Break-even"] for row in room.values()]
+with claim("Not in the simulated file"):
+    six = scores.sharpe_equal[["ff_k6", "pca_k6", "ipca_k6"]]
+    assert not simulated or six.argmax() != np.argmax(break_even)
 with claim("it trades several times as much"):
     assert not simulated or room["IPCA (K = 6)"]["Turnover"] > 3 * room["FF (K = 6)"]["Turnover"]
 
 # %% [markdown] tags=["solution"]
 # <details><summary><b>Solution 16.1</b>: what it shows</summary>
 #
-# Static betas change once a year, so those portfolios hardly trade. IPCA's loadings follow last
-# month's return among other things, and it trades several times as much. It must earn that many
-# times more to bear the same costs, so a ranking before costs need not survive them.
+# Not in the simulated file. Static betas change once a year, so those portfolios hardly trade.
+# IPCA's loadings follow last month's return among other things, and it trades several times as
+# much. It must earn that many times more to bear the same costs, so a ranking before costs need not
+# survive them.
 #
 # </details>
 

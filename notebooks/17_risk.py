@@ -333,17 +333,17 @@ table(
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("Structure wins here"):
     assert scores["Delivered"].is_monotonic_decreasing
-with claim("It is still hopeful"):
+with claim("It is still optimistic"):
     assert scores["Bias"]["Factor model"] > 1.05
 
 # %% [markdown]
-# <!-- slide: Structure wins, and is still too hopeful
+# <!-- slide: Structure wins, and is still too optimistic
 # [last table]
-# The optimiser now feeds on the errors in $B$.
+# The optimiser now exploits the errors in $B$.
 # -->
 #
-# Structure wins here, as it should in a market that we built from factors. It is still hopeful,
-# because the optimiser now feeds on the errors in $B$.
+# Structure wins here, as it should in a market that we built from factors. It is still optimistic,
+# because the optimiser now exploits the errors in $B$.
 #
 # ### No large inverse
 #
@@ -533,7 +533,7 @@ quiz("risk-hedge-floor")
 #
 # Shrinkage as published weights all dates alike, so we might win by short memory alone. To find
 # out, we also enter **helped shrinkage**: nonlinear shrinkage with our recent volatilities and our
-# weights on dates. And since every optimiser is hopeful, each estimator may **correct** its
+# weights on dates. And since every optimiser is optimistic, each estimator may **correct** its
 # forecast, multiplying it by the bias statistic that it has run up so far. That changes no weight.
 #
 # [(17.5)]: <#equation-17-5>
@@ -550,7 +550,7 @@ race = lib.risk_race(history, race_days)
 #
 # <!-- slide: On 500 stocks, the factor model builds the calmest portfolio
 # [table: The 500 stocks]
-# The bias is before correction. Every optimiser is too hopeful, ours included.
+# The bias is before correction. Every optimiser is too optimistic, ours included.
 # -->
 #
 # <!-- slide: What the calmest portfolio costs
@@ -693,7 +693,8 @@ with claim("the pandemic's first month brought"):
 # A factor's part is the covariance of its piece of the return, $a_k f_k$, with the whole. It is
 # negative if that piece hedges the rest. The specific part goes with the *squares* of the weights,
 # so spreading money over $N$ stocks divides it by $N$. A factor's part stays for as long as
-# the exposure does.
+# the exposure does. Here are the parts, in squared per cent, as we spread our money over more of
+# the first simulated market.
 #
 # [(17.5)]: <#equation-17-5>
 
@@ -704,6 +705,10 @@ for count in 1, 10, 200:
     parts = known.by_factor((np.arange(N) < count) / count)
     print(f"{count:3} held:", ", ".join(f"{k} {v:.0f}" for k, v in parts.items()))
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+with claim("The specific part all but vanishes, and the market's does not"):
+    assert parts["specific"] < 0.02 * parts["market"]
+
 # %% [markdown]
 # <!-- slide: Where the risk of your stocks comes from
 # [any figure: Your stocks: forecast]
@@ -713,8 +718,11 @@ for count in 1, 10, 200:
 # [figure: The 500 stocks: forecast volatility]
 # -->
 #
-# Now three real portfolios, on the last day of the data. The second buys the past year's best fifth
-# of stocks and sells its worst fifth.
+# The specific part all but vanishes, and the market's does not.
+#
+# Now three real portfolios, on the last day of the data. The first has equal weights, the second
+# buys the past year's best fifth of stocks and sells its worst fifth, and the third has the least
+# variance.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 for whose, (_, _, sources) in runs.items():
@@ -969,7 +977,7 @@ with claim("The total and the specific part stay, and the industry's part moves"
 # </details>
 
 # %% [markdown]
-# ### Exercise 17.4: how long to catch a hopeful model?
+# ### Exercise 17.4: how long to catch an optimistic model?
 #
 # An honest forecast has a bias statistic of 1 only on average. Simulate its 95% range over a month
 # and over a year of days, with normal returns, and with Student's $t$ returns of five degrees of

@@ -93,15 +93,16 @@ def test_the_next_step_follows_the_strongest_finding():
 
 def test_explanation_names_the_best_held_out_model():
     verdict = verdicts.explanation_verdict(table(market=20, ca1=25, pca=30))
-    assert (
-        verdict.startswith("PCA explains most: 30.0%") and "market alone explains 20.0%" in verdict
-    )
+    assert verdict.startswith("PCA does best, and explains 30.0%")
+    assert "market alone explains 20.0%" in verdict and "not earned" not in verdict
+    assert "not earned" in verdicts.explanation_verdict(table(market=20, pca=15))
+    assert "not earned" not in verdicts.explanation_verdict(table(market=20))
     assert "explaining nothing" in verdicts.explanation_verdict(table(pca=1))
 
 
 def test_explanation_compares_only_with_the_rivals_that_there_are():
     alone, pair = (verdicts.explanation_verdict(t) for t in (table(pca=9), table(pca=9, ipca=5)))
-    assert "most" not in alone and "most" in pair and "market" not in pair
+    assert "best" not in alone and "best" in pair and "market" not in pair
     assert verdicts.explanation_verdict(table(market=9, pca=5)).count("market alone") == 1
 
 
@@ -161,6 +162,7 @@ def test_a_withheld_verdict_shows_its_strongest_finding_both_ways():
 def test_explanation_is_withheld_if_suspects_move_its_figure_or_its_claim(ours, cleaned, turns):
     verdict = verdicts.explanation_verdict(study({"pca": ours}, {"pca": cleaned}))
     assert ("claim neither" in verdict) == turns
+    assert ("suspect" in verdicts.next_step(study({"pca": ours}, {"pca": cleaned}))) == turns
 
 
 def test_explanation_is_withheld_if_suspects_choose_the_best_model():

@@ -39,8 +39,8 @@ def alpha_chart(alphas: pl.DataFrame, only: str | None = None) -> tuple[Figure, 
         axes.set_title(f"{name}: {large.sum()} of {len(rows)}", parse_math=False)
         axes.set(xlim=limits, ylim=limits)
         described.append(f"{large.sum()} of {len(rows)} for {name}")
-    figure.supxlabel("Mean return, % a date")
-    figure.supylabel("Alpha, % a date")
+    figure.supxlabel("Mean return, % a period")
+    figure.supylabel("Alpha, % a period")
     return figure, (
         "Scatter plots of the managed portfolios' alphas against their mean returns. Filled "
         f"diamonds have |t| over {MISPRICED}: {'; '.join(described)}."

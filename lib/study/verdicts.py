@@ -54,25 +54,22 @@ def tested(table: pl.DataFrame, score: str = "ic") -> pl.DataFrame:
 def explanation_verdict(results: Study | pl.DataFrame) -> str:
     """How much of returns the models explain, judged on held-out stocks."""
     table, cleaned = _tables(results)
-    models, best, rival = table.unique(["model", "n_factors"]), _best(table), _best(cleaned)
-    claims = {(row["model"], row["held_out_r2_low"] > 0) for row in (best, rival)}
-    close = rival["held_out_r2_low"] <= best["held_out_r2"] <= rival["held_out_r2_high"]
-    if len(claims) > 1 or not (close or table is cleaned):
-        shown = (
-            f"{label(r['model'])}'s {interval(r, 'held_out_r2', '.1%')}" for r in (best, rival)
-        )
-        return _unsettled("The best held-out R²", *shown)
+    if doubt := _fit_doubt(table, cleaned):
+        return doubt
+    models, best = table.unique(["model", "n_factors"]), _best(table)
     name = "The market alone" if best["model"] == "market" else _name(best, table, forecaster=False)
     text = (
-        f"{name} explains {'most: ' * (len(models) > 1)}{interval(best, 'held_out_r2', '.1%')} of "
-        f"the squared returns of held-out stocks, or {signed(best['total_r2'], '.1%')} when a "
-        "stock's own return helps to make the factors."
+        f"{name} {'does best, and ' * (len(models) > 1)}explains "
+        f"{interval(best, 'held_out_r2', '.1%')} of the squared returns of held-out stocks, or "
+        f"{signed(best['total_r2'], '.1%')} when a stock's own return helps to make the factors."
     )
     if best["held_out_r2_low"] <= 0:
         text += " That cannot be told from explaining nothing."
     market = models.filter(model="market")["held_out_r2"]
     if len(market) and best["model"] != "market":
         text += f" The market alone explains {signed(market[0], '.1%')}."
+    elif len(market) and len(models) > 1:
+        text += " So the richer models have not earned their place here."
     return text
 
 
@@ -106,7 +103,7 @@ def error_verdict(results: Study | pl.DataFrame) -> str:
     above, below = _findings(
         table, score, "had smaller errors than a forecast of zero", "did worse than zero"
     )
-    nothing = f"No forecast had clearly smaller errors than one of zero{_lucky(table, score)}."
+    nothing = f"No forecast clearly beat zero in squared error{_lucky(table, score)}."
     return _sentences(above or nothing, below)
 
 
@@ -129,9 +126,9 @@ def trading_verdict(results: Study | pl.DataFrame) -> str:
 
 
 def next_step(results: Study | pl.DataFrame) -> str:
-    """What to do about the verdicts on forecasting and trading."""
+    """What to do about the verdicts."""
     table, cleaned = _tables(results)
-    if any(_doubted(table, cleaned, score) for score in SCORES):
+    if _fit_doubt(table, cleaned) or any(_doubted(table, cleaned, score) for score in SCORES):
         return "Look up the suspect returns, mend any that are wrong, and run the study again."
     found = {score for score in SCORES if _significant(table, score)[0]}
     if "net_sharpe" in found:
@@ -188,6 +185,17 @@ def _best(table: pl.DataFrame) -> dict[str, Any]:
     return table.sort("held_out_r2", descending=True, maintain_order=True).row(0, named=True)
 
 
+def _fit_doubt(table: pl.DataFrame, cleaned: pl.DataFrame) -> str:
+    """A sentence on the best held-out R², if the suspects change its model, sign or size."""
+    best, rival = _best(table), _best(cleaned)
+    claims = {(row["model"], row["held_out_r2_low"] > 0) for row in (best, rival)}
+    close = rival["held_out_r2_low"] <= best["held_out_r2"] <= rival["held_out_r2_high"]
+    if len(claims) == 1 and (close or table is cleaned):
+        return ""
+    shown = (f"{label(r['model'])}'s {interval(r, 'held_out_r2', '.1%')}" for r in (best, rival))
+    return _unsettled("The best held-out R²", *shown)
+
+
 def _doubt(table: pl.DataFrame, cleaned: pl.DataFrame, score: str) -> str:
     """A sentence on the doubted row, if there is one."""
     if not (doubted := _doubted(table, cleaned, score)):
@@ -219,7 +227,7 @@ def _findings(table: pl.DataFrame, score: str, success: str, failure: str) -> tu
     if above[1:]:
         share = "all" if len(above) == tests else len(above)
         good = f"Of the {tests} forecasts, {share} {success}. The best was {example(above, '')}."
-    others = f", and so did {len(below) - 1} more" if below[1:] else ""
+    others = f", and so did {len(below) - 1 if below[2:] else 'one'} more" if below[1:] else ""
     return good, f"{example(below, f' {failure}')}{others}." if below else ""
 
 
