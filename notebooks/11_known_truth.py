@@ -697,7 +697,7 @@ table(
 forecasts = ablation.predictive_r2
 say(f"""
     Where loadings are straight, the projected autoencoder keeps up with IPCA, which is the
-    right model there. Where they bend, it leads by a wide margin. These few markets cannot show
+    right model there. Where they bend, it leads by a wide margin. These results do not show
     whether it also forecasts better. In the ablation its predictive $R^2$ is
     {forecasts["projected"]:.2%}, against {forecasts["ca1_selected"]:.2%} for CA1 on the same
     characteristics and {forecasts["truth"]:.2%} for the truth, whose standard error is
@@ -708,7 +708,7 @@ say(f"""
 with claim("Where they bend, it leads by a wide margin"):
     lead = shortfalls.drop("projected").min() - shortfalls.loc["projected"]
     assert abs(lead["Linear"]) < 0.6 and lead[["Nonlinear", "Third"]].min() > 4
-with claim("These few markets cannot show whether it also forecasts better"):
+with claim("These results do not show whether it also forecasts better"):
     assert np.ptp(forecasts[["projected", "ca1_selected"]]) < ablation.predictive_r2_se["truth"]
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]

@@ -438,8 +438,8 @@ exhibit(paper.tangency, "Table 4. Annual Sharpe ratios of the tangency portfolio
 tangency = scores.sharpe_tangency
 say(f"""
     From one factor to six, IPCA's ratio goes from {signed(tangency.ipca_k1, ".2f")} to
-    {signed(tangency.ipca_k6, ".2f")}. A factor raises it only if it is paid, and lowers it if it
-    just adds a mean to estimate. These ratios are as noisy as those of Table 3.
+    {signed(tangency.ipca_k6, ".2f")}. A new factor helps only if it has an alpha against the
+    others, and it always adds a mean to estimate. These ratios are as noisy as those of Table 3.
 """)
 
 # %% [markdown]
