@@ -253,8 +253,9 @@ with claim("as the library"):
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 if not np.allclose(by_hand, forecasts["mean"]):
     say("""
-        They differ because these prices hold suspect moves. Once the next date has shown one up,
-        the library winsorises it in the factors' history, lest one bad price become a premium.
+        Ours differ from the library's because these prices hold suspect moves. Once the next date
+        has shown one up, the library winsorises it in the factors' history, lest one bad price
+        become a premium.
     """)
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
@@ -697,9 +698,10 @@ views = [
     for run in (study, refitted)
     for view in (run, run.without_suspects)
 ]
-if all(len(view) == len(scores) and view["holm_p"].min() >= 0.05 for view in views):
+findings = {tuple(view["ic"].sign() * (view["holm_p"] < 0.05)) for view in views}
+if len(findings) == 1 and len(views[0]) == len(scores):
     shift = (refitted.table()["ic"] - study.table()["ic"]).abs().max()
-    verdict = f"The mean ICs move by at most {shift:.3f}, and all of them could still be luck."
+    verdict = f"The mean ICs move by at most {shift:.3f}, and the verdict on them stands."
 else:
     verdict = lib.verdicts.forecast_verdict(refitted)
 say(f"**Ranking, with refits.** {verdict}")
