@@ -8,14 +8,13 @@ from pathlib import Path
 import jupytext
 import nbformat
 from joblib import cpu_count
-from jupyter_client import AsyncKernelManager
-from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
 
 from ..._support.errors import InputError
+from ..kernels import OwnKernel
 from ..workbook.notes import STRICT
 from .cache import fingerprint, recall, remember
 
@@ -62,11 +61,9 @@ def execute_chapters(
 
 
 def _client(script: Path) -> NotebookClient:
-    # With no kernel folders to search, the kernel is this interpreter and not a user's `python3`.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     return NotebookClient(
         jupytext.read(script),
-        km=manager,
+        km=OwnKernel(),
         timeout=None,
         skip_cells_with_tag="answer",  # a student's own work is no part of the book
         record_timing=False,

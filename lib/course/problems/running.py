@@ -5,12 +5,12 @@ from copy import deepcopy
 from subprocess import DEVNULL
 from typing import Any
 
-from jupyter_client import AsyncKernelManager
-from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import Execute
+
+from ..kernels import OwnKernel
 
 MOST_STOPS = 12
 STOPPED = "Stopped"
@@ -23,11 +23,8 @@ exit = quit = sys.exit
 del os, sys"""
 
 
-class OwnKernel(AsyncKernelManager):
-    """This interpreter, and not a user's `python3`, with no hold on the terminal."""
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **settings)
+class QuietKernel(OwnKernel):
+    """A student's code has no hold on the terminal."""
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         await super().start_kernel(stdout=DEVNULL, stderr=DEVNULL, **options)
@@ -46,7 +43,7 @@ class Enduring(Execute):
             interrupt_on_timeout=False,
             raise_on_iopub_timeout=False,
             shutdown_kernel="immediate",
-            kernel_manager_class=OwnKernel,
+            kernel_manager_class=QuietKernel,
             extra_arguments=[f"--IPKernelApp.code_to_run={STARTUP}"],
             log=logging.Logger("marking", logging.CRITICAL),
         )
