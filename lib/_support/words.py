@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+FORMULA = r"^(\s*[=+\-@\t\r])"  # a spreadsheet would run a cell that starts like this
+
 
 def signed(value: float, digits: str = ".3f") -> str:
     """A number with a true minus sign."""
@@ -22,4 +24,4 @@ def p_value(p: float) -> str:
 
 def spreadsheet_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from reading a cell as a formula, a number or a date."""
-    return f"'{cell}" if re.match(r" *[=+\-@\t\r]|[\d\s/.,:%eE+-]+$", cell) else cell
+    return f"'{cell}" if re.match(rf"{FORMULA}|[\d\s/.,:%eE+-]+$", cell) else cell

@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from ..._support.words import signed
+from ..._support.words import FORMULA, signed
 
-FORMULA = r"^(\s*[=+\-@])"  # a spreadsheet would run a cell that starts like this
 SPECIAL = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # or they might join the end of the row before
@@ -27,7 +26,10 @@ TYPESET = re.compile(r"[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")  # what LaTeX's o
 
 
 def spreadsheet_csv(frame: pl.DataFrame) -> bytes:
-    """CSV in which text that starts like a formula has gained an apostrophe."""
+    """CSV in which text that starts like a formula has gained an apostrophe.
+
+    A symbol such as 10001 gains none, since programs join these tables on it.
+    """
     safe = frame.with_columns(pl.col(pl.String).str.replace(FORMULA, "'$1"))
     return safe.write_csv(quote_style="non_numeric").encode()
 
