@@ -10,7 +10,8 @@ import pytest
 
 from lib.course.book.files import chapter_number, find_chapters
 from lib.course.workbook.exercises import shown_code
-from lib.course.workbook.marks import MAGIC, tags
+from lib.course.workbook.marks import MAGIC
+from lib.course.workbook.tags import tags
 
 ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.parametrize("script", find_chapters(ROOT), ids=lambda path: path.stem)

@@ -4,10 +4,13 @@ import jupytext
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from lib import Answer, InputError, claim
 from lib.course.book.execute import execute_chapters
 from lib.course.cli import main
+from lib.course.kernels import OwnKernel
 from lib.course.workbook.exercises import Check
 from lib.course.workbook.marks import fold_for_page
 from lib.course.workbook.sections import spelt_for_page
@@ -109,6 +112,22 @@ def test_a_false_claim_stops_a_test_and_not_a_student(error, words, monkeypatch,
         raise error
     shown = capsys.readouterr().out
     assert words in shown and "two &lt;b&gt;factors" in shown and "true one" not in shown
+
+
+def test_a_student_is_told_once_that_a_variable_has_replaced_the_courses_function():
+    cells = {
+        "from lib import check, claim": [],
+        "label = table = 1  # names that this notebook did not import": [],
+        "check, claim = True, 'mine'": ["check", "claim"],
+        "check = False": [],
+        "from lib import check": [],
+        "def check(): pass": ["check"],
+    }
+    notebook = new_notebook(cells=[*map(new_code_cell, cells)])
+    NotebookClient(notebook, kernel_manager_class=OwnKernel).execute()
+    for cell in notebook.cells:
+        told = [output.data["text/plain"].split("`")[-2] for output in cell.outputs]
+        assert told == [f"from lib import {name}" for name in cells[cell.source]]
 
 
 CHAPTER = """\

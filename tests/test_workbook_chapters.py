@@ -20,7 +20,8 @@ from nbformat.v4 import new_code_cell
 
 from lib.course.book.files import find_chapters
 from lib.course.workbook.exercises import shown_code
-from lib.course.workbook.marks import EXERCISE, MAGIC, tags
+from lib.course.workbook.marks import EXERCISE, MAGIC
+from lib.course.workbook.tags import tags
 from lib.course.workbook.tidy import tidied
 
 ROOT = Path(__file__).parents[1]
@@ -169,3 +170,5 @@ def test_run_all_finishes_with_other_settings_and_no_answers(script, kernel):
             assert "does not run" not in html, html[html.rfind("does not run") :][:300]
         elif "remove-cell" in tags(cell):
             assert set(kinds) <= {"untrue"}, cell.source
+        else:
+            assert "untrue" not in kinds, f"this replaces a name from lib: {cell.source}"

@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell
 
 from .._support.errors import InputError
 from .book.files import read_yaml
+from .workbook.tags import tags
 
 GITHUB = "https://github.com/"
 # Neither lets through a password, or anything that could end a string in the cell.
@@ -73,7 +74,7 @@ def repository_of(course: Path) -> Repository | None:
 
 def set_install_cell(notebook: NotebookNode, repository: Repository | None) -> bool:
     """Begin a notebook with this repository's cell, or with none. Say if that is a change."""
-    old = [cell for cell in notebook.cells if TAG in cell.metadata.get("tags", [])]
+    old = [cell for cell in notebook.cells if TAG in tags(cell)]
     sources = [INSTALL.format(**vars(repository))] if repository else []
     if [cell.source for cell in old] == sources:
         return False

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from IPython import get_ipython
+
+from .names import watch_names
 from .notes import is_strict, note
 
 
@@ -22,3 +25,7 @@ def claim(words: str) -> Iterator[None]:
             note("untrue", f"**This run does not bear out the text,** where it says “{words}”.")
         else:
             note("untrue", f"**This run cannot test the text,** where it says “{words}”.")
+
+
+if shell := get_ipython():  # every chapter imports this module
+    watch_names(shell)

@@ -8,17 +8,13 @@ from nbformat.v4 import new_markdown_cell
 
 from ..book.links import unlinked
 from .exercises import shown_code
+from .tags import tags
 
 FOLDED = {"hide-input", "remove-input", "remove-cell", "check", "solution"}
 NOTEBOOK_ONLY = {"answer", "check"}
 EXERCISE = re.compile(r"^### Exercise (\d+\.\d+)", re.MULTILINE)
 MAGIC = re.compile(r"\A%%solution.*\n")
 DETAILS = re.compile(r"\A<details><summary>.*</summary>\s*|\s*</details>\Z")
-
-
-def tags(cell: NotebookNode) -> set[str]:
-    """The cell's tags."""
-    return set(cell.metadata.get("tags", []))
 
 
 def fold_for_jupyter(cells: list[NotebookNode]) -> None:
