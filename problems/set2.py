@@ -29,6 +29,15 @@ NAMES = ["A1", "c1", "A2", "c2", "W"]  # of a network's parameters
 # BEGIN HIDDEN TESTS
 key = dict(np.load("key.npz"))
 hidden_net = {name: key[name] for name in NAMES}
+
+
+def require_mended(name, mended):
+    assert name in mended, f"`{name}` was at fault, and you did not mend it."
+    inputs = [key[part].copy() for part in sorted(key) if part.startswith(f"{name}_in")]
+    advice = f"`{name}` still defies its docstring."
+    close(mended[name](*inputs), key[f"{name}_out"], advice)
+
+
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -310,24 +319,14 @@ assert set(faulty) == set(key["faulty"]), "At least one of those two is sound."
 assert mended and all(map(callable, mended.values())), "Give functions, not results."
 well_formed()
 # BEGIN HIDDEN TESTS
-name = str(key["faulty"][0])
-assert name in mended, f"`{name}` was at fault, and you did not mend it."
-inputs = [key[entry].copy() for entry in sorted(key) if entry.startswith(f"{name}_in")]
-close(
-    mended[name](*inputs), key[f"{name}_out"], f"`{name}` still defies its docstring."
-)
+require_mended(key["faulty"][0], mended)
 # END HIDDEN TESTS
 
 # %% check="3c" marks=6
 assert mended and all(map(callable, mended.values())), "Give functions, not results."
 well_formed()
 # BEGIN HIDDEN TESTS
-name = str(key["faulty"][1])
-assert name in mended, f"`{name}` was at fault, and you did not mend it."
-inputs = [key[entry].copy() for entry in sorted(key) if entry.startswith(f"{name}_in")]
-close(
-    mended[name](*inputs), key[f"{name}_out"], f"`{name}` still defies its docstring."
-)
+require_mended(key["faulty"][1], mended)
 # END HIDDEN TESTS
 
 # %% [markdown]

@@ -188,12 +188,12 @@ close(
 # %% [markdown]
 # ### 2c (7 marks)
 #
-# A pricing model is judged by whether other assets can improve on its factors. Let $\hat\theta_f^2$
+# A pricing model is judged by whether other assets can improve on its factors. Let $\mathrm{SR}_f^2$
 # be the highest squared Sharpe ratio $\bar f' \operatorname{Var}(f)^{-1} \bar f$ of the $K$
-# factors, and $\hat\theta^2$ that of the factors and the $N$ assets together, with covariances that
+# factors, and $\mathrm{SR}^2$ that of the factors and the $N$ assets together, with covariances that
 # divide by $T$. The GRS statistic of chapter 15 is
 #
-# $$\frac{T - N - K}{N} \cdot \frac{\hat\theta^2 - \hat\theta_f^2}{1 + \hat\theta_f^2}.$$
+# $$\frac{T - N - K}{N} \cdot \frac{\mathrm{SR}^2 - \mathrm{SR}_f^2}{1 + \mathrm{SR}_f^2}.$$
 
 
 # %% answer="2c"
