@@ -27,8 +27,9 @@ function show(position) {
   slides.forEach((slide, at) => (slide.hidden = at !== current));
   fit(slides[current]);
   byId("place").textContent = `${current + 1} / ${slides.length}`;
-  history.replaceState(null, "", `#${current + 1}`);
   if (isSpeaker) showNotes();
+  // Safari throws after 100 of these in quick succession, as a dragged slider or window would make.
+  if (location.hash !== `#${current + 1}`) history.replaceState(null, "", `#${current + 1}`);
 }
 
 function showNotes() {
@@ -52,7 +53,7 @@ function tellPartner() {
 function hearPartner({ source, data }) {
   if (!source || (isSpeaker ? source !== opener : source.opener !== window)) return;
   partner = source;
-  show(data.slide);
+  if (data.slide !== current) show(data.slide); // or the notes would lose their place
   sliders().forEach((slider, at) => {
     slider.value = data.sliders[at];
     slider.dispatchEvent(new Event("input")); // which does not bubble, and so is not told back
@@ -113,6 +114,7 @@ for (const [id, action] of Object.entries(actions)) {
 document.body.className = isSpeaker ? "deck speaker" : "deck";
 byId("notes").hidden = byId("coming").hidden = !isSpeaker;
 byId("speaker").hidden = isSpeaker;
+byId("fullscreen").hidden = !document.fullscreenEnabled; // as on an iPhone
 goToAddress();
 addEventListener("hashchange", goToAddress);
 addEventListener("keydown", onKey);
