@@ -48,7 +48,7 @@ def pip(step: str, *attempts: list[str]) -> None:
     """Install with the first list of arguments that works. Only a failure shows pip's words."""
     print(f"Installing {step}", flush=True)
     for arguments in attempts:
-        result = python("-m", "pip", "install", "--quiet", *arguments)
+        result = python("-m", "pip", "install", "--no-compile", "--quiet", *arguments)
         if result.returncode == 0:
             return
     sys.exit(f"{result.stdout.decode(errors='replace').strip()}\nCould not install {step}.")
@@ -67,6 +67,9 @@ def install(target: str, constraints: list[str]) -> None:
         torch = ["--no-deps", CPU_TORCH]
         pip("PyTorch's CPU build", torch, [*torch, "--index-url", CPU_INDEX])
     pip("the course's packages", [*constraints, "--editable", target])
+    # pip would compile on one core, and the packages' own tests too. A failure only costs time.
+    print("Compiling them", flush=True)
+    python("-m", "compileall", "-qq", "-j0", "-x", r"site-packages.*[/\\]tests[/\\]", str(VENV))
 
 
 def staleness() -> str:

@@ -10,7 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 ROOT = Path(__file__).parents[1]
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first has no window to draw, and opens a page in a quarter of the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+HINTING = "--font-render-hinting=slight"  # with which the first lays out text as the others do
 os.environ["MPLBACKEND"] = "agg"  # macOS and Windows would open windows
 
 
@@ -23,7 +25,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable)
+        chromium = playwright.chromium.launch(executable_path=executable, args=[HINTING])
         yield chromium
         chromium.close()
 

@@ -35,6 +35,7 @@ EVERY_PAGE = [
 ]
 
 READER = Path(__file__).with_name("reader.js")
+AXE = f"{AXE_SCRIPT};{Path(__file__).with_name('contrast.js').read_text(encoding='utf-8')}"
 PAPER = 658  # pixels between the margins of A4
 
 NOISE = re.compile(
@@ -49,11 +50,7 @@ PROSE = """() => {
   body.querySelectorAll("script, style, noscript, pre, code, math").forEach((e) => e.remove());
   return body.textContent;
 }"""
-VIOLATIONS = """async () => {
-  const { violations } = await axe.run({ preload: false, resultTypes: ["violations"] });
-  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
-}"""
-# Measuring contrast is slow, and one token of each colour of code tells as much as a thousand.
+# Each element slows axe, and one token of each colour of code tells as much as a thousand.
 UNFOLD = """() => {
   document.querySelectorAll("details").forEach((details) => (details.open = true));
   const seen = new Set();
@@ -136,13 +133,13 @@ def test_page_in_a_browser(book, browser, name):
             faults += page.evaluate(CLIPPED_CODE)
         page.evaluate(UNFOLD)
         page.add_style_tag(content="*, ::before, ::after {transition: none !important}")
-        page.evaluate(AXE_SCRIPT)
+        page.add_script_tag(content=AXE)
         page.add_script_tag(path=READER)
         for width, scheme in [(1280, "light"), (1280, "dark"), (375, "dark"), (375, "light")]:
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(color_scheme=scheme)
             page.evaluate("reader.settled()")
-            faults += [f"{width} {scheme} {fault}" for fault in page.evaluate(VIOLATIONS)]
+            faults += [f"{width} {scheme} {fault}" for fault in page.evaluate("violations()")]
             if scheme == "light" and name not in SLIDES:
                 faults += [f"{width} {fault}" for fault in page.evaluate("reader.unreadable()")]
             inks.add(page.evaluate("getComputedStyle(document.body).color"))
@@ -157,6 +154,21 @@ def test_page_in_a_browser(book, browser, name):
     faults += [f"broken link: {link}" for link in links if is_broken(link)]
     assert not faults, "\n".join(faults)
     assert len(inks) == 2, "the page does not follow the colour scheme"
+
+
+def test_faint_text_is_found_behind_any_number_of_sound_paragraphs(browser):
+    sound = '<p hidden style="color:#bbb">Unseen</p>' + "<p>Sound</p>" * 50
+    faint = [
+        '<p style="color:#bbb">Faint</p>',
+        '<div style="background:#333"><p>Faint</p></div>',
+        '<div style="opacity:0.3"><div><p>Faint</p></div></div>',
+        '<h2 style="color:#888">Sound when large</h2><p style="color:#888">Faint</p>',
+    ]
+    with browser.new_page() as page:
+        page.set_content(sound + "".join(faint) * 2)
+        page.add_script_tag(content=AXE)
+        found = [fault for fault in page.evaluate("violations()") if "contrast" in fault]
+    assert ["Faint" in fault for fault in found] == [True] * 8
 
 
 def is_broken(link):
