@@ -188,10 +188,10 @@ close(
 # %% [markdown]
 # ### 2c (7 marks)
 #
-# A pricing model is judged by whether other assets can improve on its factors. Let $\mathrm{SR}_f^2$
-# be the highest squared Sharpe ratio $\bar f' \operatorname{Var}(f)^{-1} \bar f$ of the $K$
-# factors, and $\mathrm{SR}^2$ that of the factors and the $N$ assets together, with covariances that
-# divide by $T$. The GRS statistic of chapter 15 is
+# A pricing model is judged by whether other assets can improve on its factors. Let
+# $\mathrm{SR}_f^2$ be the highest squared Sharpe ratio $\bar f' \operatorname{Var}(f)^{-1} \bar f$
+# of the $K$ factors, and $\mathrm{SR}^2$ that of the factors and the $N$ assets together, with
+# covariances that divide by $T$. The GRS statistic of chapter 15 is
 #
 # $$\frac{T - N - K}{N} \cdot \frac{\mathrm{SR}^2 - \mathrm{SR}_f^2}{1 + \mathrm{SR}_f^2}.$$
 
