@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+from numpy.typing import ArrayLike
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.typing import stringify_annotation
 
 from ..._support.markup import block_html
 from .files import LIB
@@ -91,9 +93,12 @@ def _entry(name: str, value: object) -> str:
 
 
 def _as_python(*event: Any) -> tuple[str | None, str | None]:
-    """Sphinx cannot parse a signature with a default such as a dataclass's `<factory>`."""
+    """Sphinx spells `ArrayLike` out, and cannot parse a default such as `<factory>`."""
     *_, signature, returned = event
-    return signature and re.sub(r"(?<==) ?<[^=]*?>(?=[,)])", "...", signature), returned
+    if signature:
+        signature = signature.replace(stringify_annotation(ArrayLike, "smart"), "ArrayLike")
+        signature = re.sub(r"(?<==) ?<[^=]*?>(?=[,)])", "...", signature)
+    return signature, returned
 
 
 def _from_markdown(
