@@ -10,16 +10,18 @@ from types import SimpleNamespace
 import pytest
 
 ROOT = Path(__file__).parents[1]
-# The first has no window to draw, and opens a page in a quarter of the time.
-BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-HINTING = "--font-render-hinting=slight"  # with which the first lays out text as the others do
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# It opens a page in a quarter of the time, but on a busy machine a reload can lose localStorage.
+SHELL = "chromium-headless-shell"
+HINTING = "--font-render-hinting=slight"  # with which it lays out text as Chromium does
 os.environ["MPLBACKEND"] = "agg"  # macOS and Windows would open windows
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     """A headless Chromium from the PATH. Playwright's event loop must not outlive the file."""
-    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    names = (SHELL, *BROWSERS) if request.node.get_closest_marker("no_storage") else BROWSERS
+    executable = next(filter(None, map(shutil.which, names)), None)
     if executable is None:
         pytest.skip(f"no browser: put one of {', '.join(BROWSERS)} on the PATH")
     from playwright.sync_api import sync_playwright

@@ -23,14 +23,16 @@
     const words = letters(slide.innerText).length + formulas.length;
     formulas.forEach((formula) => (formula.style.display = ""));
 
-    seen.push({
-      title: slide.querySelector("h1").textContent,
-      words,
-      prose: smallest(inked.filter((part) => !isDetail(part))),
-      detail: smallest(inked.filter(isDetail)),
-      figure: Math.min(9, ...parts.filter((part) => part.matches("img")).map(enlargement)),
-      clipped: parts.some(isOutside),
-    });
+    const tests = {
+      "over 70 words": words > 70,
+      "prose under 24 px": smallest(inked.filter((part) => !isDetail(part))) < 24,
+      "code, a table or a formula under 17 px": smallest(inked.filter(isDetail)) < 17,
+      // At a scale of one, a figure's smallest labels are 13 pixels high.
+      "a figure smaller than on the page": parts.some((part) => part.matches("img") && enlargement(part) < 1),
+      "something cut off": parts.some(isOutside),
+    };
+    const title = slide.querySelector("h1").textContent;
+    seen.push({ words, faults: Object.keys(tests).filter((fault) => tests[fault]).map((fault) => `${title}: ${fault}`) });
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown", bubbles: true }));
   }
   return seen;

@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 import lib
 from lib.course.book.files import PAGES, find_chapters, matching
 
+pytestmark = pytest.mark.no_storage
 ROOT = Path(__file__).parents[1]
 ONLY = [int(number) for number in os.environ.get("CHAPTERS", "").split(",") if number]
 CHAPTERS = [f"notebooks/{script.stem}.html" for script in find_chapters(ROOT, ONLY)]
@@ -114,6 +115,7 @@ def test_the_reference_is_the_front_door_with_every_setting(book):
                 for argument in entry.select(".sig-param:has(.n)")
             ]
             assert shown == list(inspect.signature(value).parameters), name
+    assert "ArrayLike" in entries["ledoit_wolf"].text and "_SupportsArray" not in page.text
     assert "sparsity" in entries["ConditionalAutoencoder"].find_next_sibling("dd").get_text()
 
 

@@ -16,6 +16,7 @@ from lib.course.book.slides import write_slides
 from lib.course.quiz.font import MATHS_FONT
 from lib.course.tables import table_html
 
+pytestmark = pytest.mark.no_storage
 ROOT = Path(__file__).parents[1]
 WALK = Path(__file__).with_name("lecturer.js").read_text(encoding="utf-8")
 PROJECTOR = {"width": 1024, "height": 768}
@@ -35,18 +36,6 @@ def notes_of(slide):
     return words(BeautifulSoup(slide.template.decode_contents(), "html.parser"))
 
 
-def faults(slide):
-    """At a scale of one, a figure's smallest labels are 13 pixels high."""
-    found = {
-        "over 70 words": slide["words"] > 70,
-        "prose under 24 px": slide["prose"] < 24,
-        "code, a table or a formula under 17 px": slide["detail"] < 17,
-        "a figure smaller than on the page": slide["figure"] < 1,
-        "something cut off": slide["clipped"],
-    }
-    return [f"{slide['title']}: {fault}" for fault, holds in found.items() if holds]
-
-
 def walk(browser, deck):
     with browser.new_page(viewport=PROJECTOR) as page:
         page.goto(deck.as_uri())
@@ -57,7 +46,7 @@ def walk(browser, deck):
 @each_chapter
 def test_every_slide_is_short_and_reads_from_the_back_row(book, browser, name):
     slides = walk(browser, (book.html / name).with_suffix(".slides.html"))
-    assert not [fault for slide in slides for fault in faults(slide)]
+    assert not [fault for slide in slides for fault in slide["faults"]]
     assert statistics.median(slide["words"] for slide in slides) <= 45
 
 
@@ -206,13 +195,13 @@ def test_a_section_with_no_marks_shows_all_but_its_folds(tmp_path, browser):
     assert loop.count("total += step") == 10 and text[text.index(loop) + 1] == "print(total) 360"
     assert [len(body.select("tbody tr")) for body in bodies if body.table] == [8, 8, 9]
     assert text[-1] == "F" and not re.search("Secret|import|Only in", " ".join(text))
-    assert not any(slide["clipped"] for slide in walk(browser, deck))
+    assert "cut off" not in str(walk(browser, deck))
 
 
 def test_the_walk_sees_a_crowded_slide(tmp_path, browser):
     crowded = f"<!-- slide: Crowded\n{'Far too many words. ' * 40}\n[figure]\n[table]\n-->"
     deck, _, _ = make_deck(tmp_path, crowded + figure("F") + table(9))
-    assert len(faults(walk(browser, deck)[1])) == 4
+    assert len(walk(browser, deck)[1]["faults"]) == 4
 
 
 @pytest.fixture
