@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from selenium import webdriver
-from selenium.common import StaleElementReferenceException, WebDriverException
+from selenium.common import WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webdriver import WebDriver
@@ -69,9 +69,7 @@ def show(browser: WebDriver, page: Path, size: tuple[int, int], scratch: Path) -
 
 def until(browser: WebDriver, holds: Callable[[], object], fault: str) -> None:
     """Wait, and fail if it never holds."""
-    WebDriverWait(browser, 30, 0.1, [StaleElementReferenceException]).until(
-        lambda _: holds(), fault
-    )
+    WebDriverWait(browser, 30, poll_frequency=0.1).until(lambda _: holds(), fault)
 
 
 def visible(within: WebDriver | WebElement, selector: str) -> list[WebElement]:
@@ -204,7 +202,11 @@ def lecture(browser: WebDriver, page: Path, scratch: Path) -> Iterator[str]:
     until(browser, lambda: len(browser.window_handles) > 1, "the notes did not open")
     browser.switch_to.window(next(each for each in browser.window_handles if each != hall))
     try:
-        until(browser, lambda: visible(browser, "#notes > *"), "the notes were blank")
+        until(
+            browser,
+            lambda: [n for n in visible(browser, "#notes") if n.text],
+            "the notes were blank",
+        )
         press(browser, Keys.SPACE)
         reaches(3, "Space did not turn the notes")
     finally:
