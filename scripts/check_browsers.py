@@ -106,16 +106,16 @@ def quizzes(browser: WebDriver) -> Iterator[str]:
     """One question of each kind must mark a wrong answer wrong, and the right one right."""
     for kind in ("single", "multiple", "numeric"):
         for card in browser.find_elements(By.CSS_SELECTOR, f".quiz[data-kind={kind}]")[:1]:
-            notes = card.find_elements(By.CSS_SELECTOR, ".quiz-notes > li")
-            key = [note.get_dom_attribute("data-right") is not None for note in notes]
+            notes = card.find_elements(By.CSS_SELECTOR, ".quiz-notes > [data-right]")
+            key = [note.get_dom_attribute("data-value") for note in notes]
             for mark in ("wrong", "right"):
                 click(card.find_element(By.CSS_SELECTOR, "[type=reset]"))
                 if kind == "numeric":
                     number = card.get_attribute("data-answer") if mark == "right" else "-98765"
                     click(visible(card, "input")[0])
                     press(browser, str(number))
-                for option, right in zip(visible(card, ".quiz-option"), key, strict=False):
-                    if right == (mark == "right"):
+                for option in visible(card, ".quiz-option input"):  # practice shuffles them
+                    if (option.get_dom_attribute("value") in key) == (mark == "right"):
                         click(option)
                 click(card.find_element(By.CSS_SELECTOR, ".quiz-actions button"))
                 if not visible(card, f".quiz-status[data-mark={mark}]"):
@@ -167,7 +167,7 @@ def practise(browser: WebDriver, page: Path, scratch: Path) -> Iterator[str]:
     yield from quizzes(browser)
     yield from browser.execute_async_script(MEASURE)
     show(browser, page, DESK, scratch)
-    if not browser.execute_script("return store.value.turn"):
+    if not browser.execute_script("return localStorage['latentbook.progress']"):
         yield "a reload lost the progress"
 
 
