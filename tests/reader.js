@@ -78,6 +78,7 @@ window.reader = (() => {
     for (const piece of root().querySelectorAll(".piece > math")) {
       if (piece.getClientRects().length > 1) faults.push(`a formula breaks where it should not: ${quote(piece)}`);
     }
+    for (const box of root().querySelectorAll(".equation [data-more]")) faults.push(`a formula has a strip of arrows: ${quote(box)}`);
     const hasFont = [...document.fonts].some((font) => font.family.includes("STIX") && font.status === "loaded");
     return parts.length && !hasFont ? [...faults, "the font for maths did not load"] : faults;
   }
