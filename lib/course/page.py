@@ -54,6 +54,7 @@ def explore(
         f"{' hidden' if position else ''}>{image_html(*draw(value))}</div>"
         for position, (value, text) in enumerate(zip(values, texts, strict=True))
     )
+    room = f"flex:0 1 {max(map(len, texts))}ch;min-width:4em"  # or the track moves under a finger
     html = (  # the data attribute stops JupyterLab from taking the arrow keys
         f'<figure class="shown explore">{frames}'
         '<label class="slider" style="display:flex;gap:1em;align-items:center;max-width:720px">'
@@ -61,7 +62,7 @@ def explore(
         f'<input type="range" min="0" max="{len(values) - 1}" value="0" autocomplete="off" '
         'data-lm-suppress-shortcuts="true" '
         f'style="flex:1" aria-valuetext="{texts[0]}" oninput="{escape(SLIDE)}">'
-        f'<b aria-hidden="true" style="min-width:4em">{texts[0]}</b></label>{WITHOUT_SCRIPT}'
+        f'<b aria-hidden="true" style="{room}">{texts[0]}</b></label>{WITHOUT_SCRIPT}'
         f"<figcaption>{inline_html(caption, links=True)}</figcaption></figure>"
     )
     display({"text/html": html, "text/plain": caption}, raw=True)
