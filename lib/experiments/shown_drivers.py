@@ -16,7 +16,7 @@ from ..panels import Panel
 from ..simulate import Simulation
 
 # The paper has batch normalisation and an L1 term, whose strength it does not report.
-PAPER: dict[str, Any] = {"batch_norm": True, "sparsity": 0.0, "l1": 4.0}
+PAPER: dict[str, Any] = {"batch_norm": True, "sparsity": 0.0, "l1": 4.0, "focus": 0.0}
 
 
 @dataclass

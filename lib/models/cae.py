@@ -38,6 +38,8 @@ class ConditionalAutoencoder(NeuralModel):
         for sampler in training, validation:
             sampler.portfolios = sampler.portfolios / sizes
         network = ConditionalNetwork(self.beta_network(len(train.names), self.members), start)
+        if self.focused:
+            network.first_layer.align(torch.arange(len(train.names)))
         self.learn(network, training, validation)
         self.learned = arrays(network)
         self.learned["weight"] = self.learned["weight"] / sizes

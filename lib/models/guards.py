@@ -27,7 +27,7 @@ SIZE: Rule = "a number, 0 or more", lambda x: 0 <= x < math.inf
 RULES: dict[str, Rule] = {
     **dict.fromkeys(("n_factors", "members", "hidden", "steps", "max_iterations"), COUNT),
     **dict.fromkeys(("batch_dates", "batch_stocks", "depths", "trees", "most_rows"), COUNT),
-    **dict.fromkeys(("sparsity", "l1", "tolerance", "shrinkages"), SIZE),
+    **dict.fromkeys(("sparsity", "l1", "focus", "tolerance", "shrinkages"), SIZE),
     "learning_rate": ("a number above 0", lambda x: 0 < x < math.inf),
     "seed": ("a whole number, 0 or more", lambda x: isinstance(x, Integral) and int(x) >= 0),
 }

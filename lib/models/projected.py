@@ -15,6 +15,7 @@ from .nn.ensembles import Network, NeuralModel, Rounds, arrays
 
 RIDGE = 1e-3  # as a share of each loading's own sum of squares
 CLOSE = 5e-4  # in validation R²: what a smaller set of characteristics may give up
+PLENTY = 50_000  # rows a characteristic; with more, a useless one costs less than a wrong choice
 
 
 class ProjectedNetwork(Network):
@@ -40,8 +41,9 @@ class ProjectedAutoencoder(NeuralModel):
 
     A first fit ranks the characteristics by their first-layer weights. Networks on the best 1, 2,
     3, … of them then compete on the validation dates. The smallest set that all but ties
-    with the winner gets the final fit; `select=False` gives it them all. Unless `hidden`
-    says otherwise, it has one layer of two units for each characteristic, and at least 32.
+    with the winner gets the final fit. It gets them all with `select=False`, or with 50,000 rows
+    or more for each. Unless `hidden` says otherwise, it has one layer of two units for each
+    characteristic, and at least 32.
     """
 
     first_strength = 0.25
@@ -51,13 +53,15 @@ class ProjectedAutoencoder(NeuralModel):
     batch_dates: int = 8
     batch_stocks: int = 200
     l1: float | None = 0.0  # the fit ignores the loadings' scale, so there is nothing to shrink
+    focus: float = 1.5
     select: bool = True
 
     def fit(self, train: Panel, valid: Panel) -> Self:
         stocks = int(train.counts.max())
         check_factors(self.n_factors, stocks - 1, f"{stocks} stocks a date")
         samplers = Sampler(train, self.device), Sampler(valid, self.device)
-        kept = self.selection(*samplers) if self.select else np.ones(len(train.names), bool)
+        choose = self.select and len(train.returns) < PLENTY * len(train.names)
+        kept = self.selection(*samplers) if choose else np.ones(len(train.names), bool)
         network = self.network_on(np.tile(kept, (self.members, 1)), max(32, 2 * int(kept.sum())))
         self.learn(network, *samplers)
         prune.remove(network.first_layer, "weight")
@@ -73,15 +77,15 @@ class ProjectedAutoencoder(NeuralModel):
     def selection(self, training: Sampler, validation: Sampler) -> np.ndarray:
         """The characteristics that earn a place, found by small networks in one round each."""
         inputs = training.z.shape[1]
-        screen = self.network_on(np.ones((3, inputs), bool), 32)
-        # Bold steps would shake the weights of useless inputs, and blur the ranking.
-        gently = replace(self, learning_rate=self.learning_rate / 2)
+        # Bold steps, or a unit that starts on a useless input, would upset the ranking.
+        gently = replace(self, learning_rate=self.learning_rate / 2, focus=0.0)
+        screen = gently.network_on(np.ones((3, inputs), bool), 32)
         first = Rounds(gently, screen, training, validation)
         first.run(200, self.first_strength)
         rank = (-screen.input_sizes().mean(0)).argsort().argsort().cpu().numpy()
         candidates = rank < np.unique(np.geomspace(1, inputs, 11).round())[:, None]
         # All go on from the same network, so that their inputs decide between them, and not luck.
-        rivals = self.network_on(candidates, 32)
+        rivals = gently.network_on(candidates, 32)
         for rival, source in zip(rivals.parameters(), screen.parameters(), strict=True):
             rival.data[:] = source.data[first.best.argmin()]
         contest = Rounds(gently, rivals, training, validation)
@@ -94,7 +98,11 @@ class ProjectedAutoencoder(NeuralModel):
         network = ProjectedNetwork(self.beta_network(used.shape[1], len(used), units))
         layer, mask = network.first_layer, torch.tensor(used[:, None])
         # Small starting weights let the data, not the draw, decide which of them grow.
-        layer.weight.data *= 0.1 * mask * (mask.shape[2] / mask.sum(2, keepdim=True)).sqrt()
+        scale = (mask.shape[2] / mask.sum(2, keepdim=True)).sqrt()
+        layer.weight.data *= 0.1 * mask * scale
+        layer.bias.data *= scale
+        if self.focused:
+            layer.align(mask.any(0)[0].nonzero()[:, 0])
         prune.custom_from_mask(layer, "weight", mask.expand_as(layer.weight))
         return network
 

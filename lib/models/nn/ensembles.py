@@ -16,10 +16,10 @@ from .soap import Soap
 from .trainer import History, train
 
 FIRST_ROUND = 100  # steps
-LARGE = 400_000  # rows; the first round grows with a larger panel, up to threefold
+LARGE = 400_000  # rows; the first round grows with a larger panel, up to twofold
 STEADY = 0.005  # a round that gains n times this R² is followed by one n times as long
 WEAKER, STRONGER = 1 / 6, 4  # what one round does to the penalties
-PASSES, FEWEST_STEPS = 25, 800  # training may see each row this often, or else take these steps
+PASSES, FEWEST_STEPS = 10, 800  # training may see each row this often, or else take these steps
 
 
 class Network(nn.Module):
@@ -48,6 +48,11 @@ class Network(nn.Module):
         sizes = self.first_layer.weight.square().sum(1)
         return (sizes / sizes.sum(1, keepdim=True) + 1e-12).sqrt()
 
+    def blur(self) -> Tensor:
+        """The first layer's L1 norm over its L2 norm: least when few weights carry it all."""
+        weights = self.first_layer.weight.flatten(1)
+        return weights.abs().sum(1) / weights.norm(dim=1)
+
     def mean_absolute_weight(self) -> Tensor:
         """The L1 term. It takes in the factor network, which could otherwise absorb any shrinkage,
         and leaves out biases and batch-norm scales."""
@@ -60,14 +65,17 @@ class NeuralModel(Model):
     """The settings and the training of an ensemble whose loadings are g(z).
 
     Training goes in rounds, each less penalised than the last, and longer the more that one
-    gained. It ends when a round gains less than `tolerance` in validation R², or after 25 passes
+    gained. It ends when a round gains less than `tolerance` in validation R², or after 10 passes
     over the rows (800 steps at least, `steps` at most). If the first easing of the penalties does
     not pay, and the panel is not large, the rounds strengthen them instead.
 
     `sparsity` pushes the first layer to use few characteristics, and `l1` shrinks all weights.
     They start at 8 and at 10,000/rows (at most 1), or lower if there are over 1,000 rows for each
-    characteristic, and `sparsity` is divided by √rows. Give either a number to fix it. Returns are
-    rescaled for training, so no setting depends on their units.
+    characteristic, and `sparsity` is divided by √rows. Give either a number to fix it.
+
+    Each hidden unit starts on one characteristic, and `focus`/√rows is the price of reading others.
+    That holds in every round; 0 lifts it, and starts the units at random. Returns are rescaled for
+    training, so no setting depends on their units.
     """
 
     first_strength: ClassVar[float] = 1.0  # of the penalties in the first round, at most
@@ -85,7 +93,13 @@ class NeuralModel(Model):
     seed: int = 0
     device: str = "cpu"
     tolerance: float = 0.003
+    focus: float = 0.7
     history: History = field(init=False, repr=False, compare=False)
+
+    @property
+    def focused(self) -> bool:
+        """Whether `focus` applies. Without a hidden layer, there are no units to focus."""
+        return self.focus > 0 and self.hidden != ()
 
     def beta_network(self, inputs: int, members: int, units: int = 32) -> nn.Sequential:
         """Fresh beta networks, which start with small loadings. `units` stands in for `hidden`."""
@@ -97,7 +111,7 @@ class NeuralModel(Model):
         """Train `network` in rounds, for as long as the validation dates reward it."""
         fit = Rounds(self, network, training, validation)
         rows, inputs = len(training.rows), training.z.shape[1]
-        steps, growth = FIRST_ROUND * np.clip(rows / LARGE, 1, 3), 2.0
+        steps, growth = FIRST_ROUND * np.clip(rows / LARGE, 1, 2), 2.0
         strength, change = min(self.first_strength, np.sqrt(1000 * inputs / rows)), WEAKER
         fit.run(steps, strength)
         while fit.steps_left:
@@ -114,11 +128,13 @@ class NeuralModel(Model):
         self.history = fit.history
 
     def penalty(self, network: Network, rows: int, strength: float) -> Tensor:
-        """Each member's two penalties. `strength` scales those that the settings leave open."""
+        """Each member's penalties. `strength` scales those that the settings leave open."""
         sparsity = 8 * strength if self.sparsity is None else self.sparsity
         l1 = min(10_000 / rows, 1) * strength if self.l1 is None else self.l1
-        spread = network.input_sizes().sum(1)
-        return sparsity / rows**0.5 * spread + l1 * network.mean_absolute_weight()
+        spread = sparsity * network.input_sizes().sum(1)
+        if self.focused:
+            spread = spread + self.focus * network.blur()
+        return spread / rows**0.5 + l1 * network.mean_absolute_weight()
 
     @torch.no_grad()
     def member_loadings(self, z: np.ndarray) -> np.ndarray:

@@ -22,6 +22,12 @@ class Linear(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         return torch.baddbmm(self.bias, self.weight, rows.expand(len(self.weight), -1, -1))
 
+    def align(self, inputs: Tensor) -> None:
+        """Deal `inputs` out to the units, one each, with the sign changing on every pass."""
+        by_unit = self.weight.data.mul_(0.3).flatten(0, 1)
+        turn = torch.arange(len(by_unit))
+        by_unit[turn, inputs[turn % len(inputs)]] += 0.5 * (-1) ** (turn // len(inputs))
+
 
 class BatchNorm(nn.Module):
     """Batch normalisation for each member."""
