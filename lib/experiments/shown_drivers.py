@@ -15,8 +15,9 @@ from ..models.nn.batches import Sampler
 from ..panels import Panel
 from ..simulate import Simulation
 
-# The paper has batch normalisation and an L1 term, whose strength it does not report.
-PAPER: dict[str, Any] = {"batch_norm": True, "sparsity": 0.0, "l1": 4.0, "focus": 0.0}
+PAPER: dict[str, Any] = {"batch_norm": True, "focus": 0.0}
+# The paper reports none of these three. They were set on other markets, to land near its Table 6.
+STEPS, LEARNING_RATE, LASSO = 110, 0.03, 0.0038
 
 
 @dataclass
@@ -37,7 +38,7 @@ class AutoencoderShownDrivers(ConditionalAutoencoder):
 
 @dataclass
 class PaperAutoencoder(AutoencoderShownDrivers):
-    """The same, trained by Adam with one penalty throughout, as Gu, Kelly and Xiu train theirs."""
+    """The same, trained by Adam with one L1 penalty, as Gu, Kelly and Xiu train theirs."""
 
     def learn(self, network: Network, training: Sampler, validation: Sampler) -> None:
         rng = np.random.default_rng(self.seed)
@@ -46,9 +47,9 @@ class PaperAutoencoder(AutoencoderShownDrivers):
             network,
             lambda: network(training.draw(self.batch_dates, self.batch_stocks, rng)),
             lambda: network(held),
-            steps=300,
-            learning_rate=0.03,
-            penalty=lambda: self.penalty(network, len(training.rows), 1),
+            steps=STEPS,
+            learning_rate=LEARNING_RATE,
+            penalty=lambda: LASSO * network.absolute_weights().sum(1),
             checks=5,
         )
 

@@ -49,15 +49,16 @@ class Network(nn.Module):
         return (sizes / sizes.sum(1, keepdim=True) + 1e-12).sqrt()
 
     def blur(self) -> Tensor:
-        """The first layer's L1 norm over its L2 norm: least when few weights carry it all."""
-        weights = self.first_layer.weight.flatten(1)
-        return weights.abs().sum(1) / weights.norm(dim=1)
+        """The sum, over √units, of each unit's L1 norm over its L2: 1 if it reads one input."""
+        weights = self.first_layer.weight
+        ratios = weights.abs().sum(2) / (weights.square().sum(2) + 1e-12).sqrt()
+        return ratios.sum(1) / weights.shape[1] ** 0.5
 
-    def mean_absolute_weight(self) -> Tensor:
-        """The L1 term. It takes in the factor network, which could otherwise absorb any shrinkage,
-        and leaves out biases and batch-norm scales."""
+    def absolute_weights(self) -> Tensor:
+        """What an L1 term shrinks: (members, weights). It takes in the factor network, which could
+        otherwise absorb any shrinkage, and leaves out biases and batch-norm scales."""
         weights = [w.flatten(1) for name, w in self.named_parameters() if "weight" in name]
-        return torch.cat(weights, 1).abs().mean(1)
+        return torch.cat(weights, 1).abs()
 
 
 @dataclass
@@ -134,7 +135,7 @@ class NeuralModel(Model):
         spread = sparsity * network.input_sizes().sum(1)
         if self.focused:
             spread = spread + self.focus * network.blur()
-        return spread / rows**0.5 + l1 * network.mean_absolute_weight()
+        return spread / rows**0.5 + l1 * network.absolute_weights().mean(1)
 
     @torch.no_grad()
     def member_loadings(self, z: np.ndarray) -> np.ndarray:
