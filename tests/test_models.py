@@ -266,7 +266,7 @@ def test_batch_norm_is_torchs_for_each_member():
 def test_l1_takes_in_the_factor_network_and_spares_batch_norm_scales():
     model = ConditionalAutoencoder(batch_norm=True)
     network = ConditionalNetwork(model.beta_network(5, 5), torch.ones(5, 3, 6))
-    network.mean_absolute_weight().sum().backward()
+    network.absolute_weights().sum().backward()
     reached = {name for name, value in network.named_parameters() if value.grad is not None}
     assert reached == {"weight", "betas.0.weight", "betas.3.weight"}
 

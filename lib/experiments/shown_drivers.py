@@ -17,7 +17,7 @@ from ..simulate import Simulation
 
 PAPER: dict[str, Any] = {"batch_norm": True, "focus": 0.0}
 # The paper reports none of these three. They were set on other markets, to land near its Table 6.
-STEPS, LEARNING_RATE, LASSO = 110, 0.03, 0.0038
+STEPS, LEARNING_RATE, LASSO = 120, 0.03, 0.0034
 
 
 @dataclass
