@@ -202,6 +202,7 @@ def test_a_model_that_reads_valid_needs_a_later_one(model, valid, fault):
         ("ca1", "learning_rate", "fast"),
         ("ca1", "seed", -1),
         ("projected", "sparsity", float("nan")),
+        ("ca1", "focus", -1),
         ("ipca", "max_iterations", 0),
         ("pca", "n_factors", (1, 2)),
         ("rppca", "gammas", ()),

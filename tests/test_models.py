@@ -181,6 +181,34 @@ def test_where_every_input_matters_the_chosen_penalties_beat_the_first_ones():
     assert chosen > fixed + 0.003
 
 
+def test_focused_units_find_the_bends_among_many_inputs():
+    panel = simulate_dense(300, 180, 32, 2, seed=5).panel
+    focused, blurred = (
+        ProjectedAutoencoder(2, members=1, select=False, **setting).fit(panel[:120], panel[120:150])
+        for setting in ({}, {"focus": 0})
+    )
+    assert held_out_r2(focused, panel[150:]) > held_out_r2(blurred, panel[150:]) + 0.01
+
+
+def test_units_start_on_each_input_in_turn_and_cannot_buy_off_their_charge():
+    network = ConditionalNetwork(ConditionalAutoencoder().beta_network(20, 1), torch.ones(1, 3, 21))
+    weights = network.first_layer.weight.data.zero_()
+    network.first_layer.align(torch.tensor([3, 7]))
+    assert weights[0, :4, [3, 7]].sign().tolist() == [[1, 0], [0, 1], [-1, 0], [0, -1]]
+    assert network.blur().item() == pytest.approx(32**0.5)
+    weights[0, 0] = 1  # one unit now reads all 20
+    weights[0, 1] *= 1000
+    assert network.blur().item() == pytest.approx((31 + 20**0.5) / 32**0.5)
+
+
+def test_plenty_of_rows_keep_every_characteristic(monkeypatch):
+    training, valid, _ = thirds(simulate_market(100, 90, characteristics=12).panel)
+    model = ProjectedAutoencoder(members=1)
+    assert not model.fit(training, valid).kept.all()
+    monkeypatch.setattr("lib.models.projected.PLENTY", len(training.returns) // 12)
+    assert model.fit(training, valid).kept.all()
+
+
 def test_a_round_that_overfits_is_undone():
     training, valid, _ = thirds(simulate_market(30, 60, characteristics=20, exit_rate=0).panel)
     model = ConditionalAutoencoder(members=1).fit(training, valid)
