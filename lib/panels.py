@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -231,6 +232,17 @@ class Panel:
             self.between(None, train_end),
             self.between(train_end, valid_end),
             self.between(valid_end),
+        )
+
+    def only(self, kept: Sequence[bool] | np.ndarray) -> "Panel":
+        """The same rows, with just the characteristics that `kept` marks."""
+        names = tuple(compress(self.names, kept))
+        return replace(
+            self,
+            z=self.z.compress(kept, axis=1),
+            names=names,
+            blanks={name: counts for name, counts in self.blanks.items() if name in names},
+            functions=tuple(name for name in self.functions if name in names),
         )
 
     def without_suspects(self) -> "Panel":

@@ -232,6 +232,13 @@ def test_least_squares_is_the_pseudo_inverse_in_any_units(scale):
     np.testing.assert_allclose(ours, np.linalg.pinv(columns) @ returns, rtol=1e-3)
 
 
+def test_keeping_some_characteristics_is_asking_for_those_alone(rows):
+    prices = read_prices(rows)
+    some = make_panel(prices, ["volatility", "reversal", "beta"]).only([True, False, True])
+    asked = make_panel(prices, ["volatility", "beta"])
+    assert some.to_frame().equals(asked.to_frame()) and some.coverage().equals(asked.coverage())
+
+
 def test_a_panel_is_read_only_and_splits_by_calendar_days():
     panel = simulate_market(10, 100).panel
     train, valid, test = panel.split(valid_days=14, test_days=28)

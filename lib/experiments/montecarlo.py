@@ -1,8 +1,6 @@
 """The Monte Carlo experiment of Gu, Kelly and Xiu (2021, section 4), for any of our models."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -85,8 +83,7 @@ def selected(panel: Panel, projected: Any) -> Panel:
     """The panel with just the characteristics that a projected autoencoder keeps of it."""
     if not projected.learned:
         projected.fit(panel[:60], panel[60:120])
-    kept = projected.kept
-    return replace(panel, z=panel.z[:, kept].copy(), names=tuple(compress(panel.names, kept)))
+    return panel.only(projected.kept)
 
 
 def model_for(name: str, market: Simulation, n_factors: int, seed: int) -> Model:

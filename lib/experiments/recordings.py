@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from ..characteristics import TEXTBOOK
+from ..characteristics import STATISTICAL, TEXTBOOK
 from ..datasets.prices import Prices
 from ..metrics import importance
 from ..models.base import Model
@@ -72,6 +72,14 @@ def richer(data: Data, jobs: int) -> Tables:
     }
     table, errors, _ = ten_years(make_panel(data(), "all"), plan, jobs)
     return {"richer": table, "richer_errors": errors}
+
+
+def rolling(data: Data, jobs: int) -> Tables:
+    """The strongest rival to `richer`: its statistical loadings alone, a PCA renewed each month."""
+    panel = make_panel(data(), "all")
+    panel = panel.only([name in STATISTICAL for name in panel.names])
+    table, errors, _ = ten_years(panel, dict.fromkeys((3, 6, 12), ("ipca",)), jobs)
+    return {"rolling": table, "rolling_errors": errors}
 
 
 def ten_years(
@@ -170,6 +178,7 @@ EXPERIMENTS: dict[str, Callable[[Data, int], Tables]] = {
         textbook,
         league,
         richer,
+        rolling,
         portraits,
         montecarlo,
         calibration,

@@ -13,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "experiments",
         nargs="*",
-        help="textbook, league, richer, portraits, montecarlo, calibration, rejections, paper "
-        "or risk (default: all)",
+        help="textbook, league, richer, rolling, portraits, montecarlo, calibration, rejections, "
+        "paper or risk (default: all)",
     )
     parser.add_argument("--data", default="sp500", help="the 500 stocks: sp500, or a copy's path")
     parser.add_argument("--out", type=Path, default=Path("figures"), help="default: figures")
