@@ -744,18 +744,14 @@ def by_factors(curves, market, caption, name=None):
     show(figure, alt, caption=caption, name=name)
 
 
-def statistical_only(panel):
-    kept = [name.startswith("statistical") for name in panel.names]
-    return replace(panel, z=panel.z[:, kept], names=tuple(np.array(panel.names)[kept].tolist()))
-
-
 if not lib.uses_sample():
     early, late, _ = lib.make_splits(lib.make_panel(prices, "all"), lib.Settings())[0]
     usual = panel.between(until=early.dates[-1]), panel.between(early.dates[-1], late.dates[-1])
+    statistical = [name.startswith("statistical") for name in early.names]
     entrants = {
         ALL: (lib.IPCA, early, late),
         FEW: (lib.IPCA, *usual),
-        ROLLING: (lib.IPCA, statistical_only(early), statistical_only(late)),
+        ROLLING: (lib.IPCA, early.only(statistical), late.only(statistical)),
         STATIC: (lib.PCA, early, late),
     }
     yours = {}
@@ -770,13 +766,13 @@ if not lib.uses_sample():
         f"{len(panel.names)}. The statistical loadings alone amount to a PCA renewed every month.",
     )
 
-five, every = (
+five, every, rolling = (
     lib.recorded(name).to_pandas().groupby(["model", "n_factors"]).held_out_r2.first()
-    for name in ("league", "richer")
+    for name in ("league", "richer", "rolling")
 )
 static = pd.concat([five["pca"], every["pca"]])
 by_factors(
-    {ALL: every["ipca"], FEW: five["ipca"], STATIC: static},
+    {ALL: every["ipca"], FEW: five["ipca"], ROLLING: rolling["ipca"], STATIC: static},
     five["market", 1],
     "The 500 stocks from April 2011 to April 2021, with each model refitted yearly on earlier "
     "dates. Every point scores the same stocks on the same days.",
@@ -793,7 +789,9 @@ say(f"""
 
     Static PCA can learn industries too, but reaches only {static.max():.1%}. The race is unequal:
     its loadings are averages over many years, while IPCA is handed those of a PCA that is renewed
-    every month. Read the gap as the worth of *fresh* loadings, and not as a win over a rolling PCA.
+    every month. The fair rival is that rolling PCA by itself. With twelve factors it explains
+    {rolling["ipca", 12]:.1%}, and the twenty ranks lift that only to {every["ipca", 12]:.1%}.
+    **Most of the gain is the worth of fresh loadings.**
     [Chapter 10](10_forecasting.ipynb#What-richer-characteristics-add) tests the gaps.
 """)
 
@@ -801,6 +799,8 @@ say(f"""
 with claim("Static PCA can learn industries too, but reaches only"):
     assert every["ipca", 16] > max(every["ipca", 6], static.max())
     assert every["ipca", 6] > five["ipca", 6]
+with claim("Most of the gain is the worth of fresh loadings"):
+    assert 0 < every["ipca", 12] - rolling["ipca", 12] < (rolling["ipca", 12] - static.max()) / 4
 
 # %% [markdown]
 # ### Why the number of stocks matters

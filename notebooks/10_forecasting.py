@@ -944,12 +944,13 @@ with claim("Why does PCA's gap, among the widest, earn no box?"):
 # If the conditional models finish so close together, the limit may be what they are told. So we
 # give them all 32 [characteristics](07_instrumented_pca.ipynb#Richer-characteristics), of which
 # twelve are statistical loadings that carry industries, and run the same ten years again
-# (`latentbook record richer`). The settings of those loadings, and $K = 16$, were chosen before
+# (`latentbook record richer rolling`). The settings of those loadings, and $K = 16$, were chosen before
 # April 2011. The stocks and days are the same, so the tests can still be paired.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 every = lib.recorded("richer_errors")
 sums = every.hstack(few.select(pl.col("^.*_k.$").name.prefix("five_")))
+sums = sums.with_columns(rolling=lib.recorded("rolling_errors")["ipca_k12"])
 best_static = min(
     (name for name in sums.columns if "pca_" in name and "ipca" not in name),
     key=lambda name: sums[name].sum(),
@@ -959,13 +960,14 @@ pairs = {
     "32 against 5, K = 6": ("ipca_k6", "five_ipca_k6"),
     "K = 16 against K = 6": ("ipca_k16", "ipca_k6"),
     "K = 16 against the\nbest static model": ("ipca_k16", best_static),
+    "32 against a rolling\nPCA, K = 12": ("ipca_k12", "rolling"),
 }
 gains = lib.paired_tests(sums, pairs)
 show(
     *lib.gap_chart(gains, "IPCA's gain in held-out $R^2$, in points"),
     caption=f"More characteristics, and then the more factors that they allow. {SURVIVORS}",
 )
-_, at_six, more_factors, over_static = gains.values()
+_, at_six, more_factors, over_static, over_rolling = gains.values()
 by_year = sums.group_by(pl.col("date").dt.year()).sum()
 behind = (by_year["ipca_k16"] >= by_year["five_ipca_k6"]).sum()
 say(f"""
@@ -973,7 +975,9 @@ say(f"""
     {at_six.first:.1%}, and sixteen factors take it to **{more_factors.first:.1%}**. That is ahead
     of the five ranks in {f"all but {behind}" if behind else "every one"} of the {len(by_year)}
     calendar years. The best static model, with up to sixteen factors, has
-    {over_static.second:.1%}.
+    {over_static.second:.1%}. But the strongest rival is the statistical loadings alone, which
+    amount to a rolling PCA. At twelve factors, the other twenty characteristics add just
+    {100 * over_rolling.difference:.1f} points to its {over_rolling.second:.1%}.
 
     Does a network now have more to work with? Each meets IPCA on the same 32 inputs.
 """)
@@ -983,6 +987,8 @@ with claim("The stocks and days are the same"):
     assert few["squared_returns"].equals(every["squared_returns"])
 with claim("With six factors the new characteristics take IPCA from"):
     assert at_six.winner == more_factors.winner == over_static.winner == 1
+with claim("the other twenty characteristics add just"):
+    assert 0 < over_rolling.difference < over_static.difference / 4
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 pairs = {
