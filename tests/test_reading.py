@@ -417,4 +417,4 @@ def test_a_characteristic_of_letters_is_refused_for_that_reason():
 def test_a_possible_split_in_adjusted_prices_is_named_but_scored():
     prices = one_stock([1 / 7], "adj_close", None)
     assert not prices.table["suspect"].any()
-    assert any("splits or news, kept in scores" in note for note in prices.notes)
+    assert any("splits or news: " in note for note in prices.notes)

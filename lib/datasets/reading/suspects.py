@@ -52,7 +52,8 @@ def suspects(rows: pl.DataFrame, frequency: Frequency, log: Log) -> pl.Series:
             f"{symbol} on {date} ({ret:+.0%})"
             for symbol, date, ret in worst.select("symbol", "date", "ret").rows()
         )
-        log.notes.append(f"{kind}, kept in scores: {found.height:,}, such as {examples}.")
+        more = f", and {found.height - worst.height:,} more" if found.height > worst.height else ""
+        log.notes.append(f"{kind}: {examples}{more}. Scores still count such moves.")
     marked = jumps.filter(pl.col("kind") != DOUBTFUL)["row"]
     return pl.repeat(False, rows.height, eager=True).scatter(marked, True)
 
