@@ -977,7 +977,7 @@ say(f"""
     calendar years. The best static model, with up to sixteen factors, has
     {over_static.second:.1%}. But the strongest rival is the statistical loadings alone, which
     amount to a rolling PCA. At twelve factors, the other twenty characteristics add just
-    {100 * over_rolling.difference:.1f} points to its {over_rolling.second:.1%}.
+    {100 * over_rolling.difference:.1f} points to its {over_rolling.second:.1%}, which could be luck.
 
     Does a network now have more to work with? Each meets IPCA on the same 32 inputs.
 """)
@@ -988,7 +988,7 @@ with claim("The stocks and days are the same"):
 with claim("With six factors the new characteristics take IPCA from"):
     assert at_six.winner == more_factors.winner == over_static.winner == 1
 with claim("the other twenty characteristics add just"):
-    assert 0 < over_rolling.difference < over_static.difference / 4
+    assert over_rolling.winner == 0 < over_rolling.difference < over_static.difference / 4
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 pairs = {
@@ -1005,9 +1005,9 @@ show(
 )
 fixed, six, sixteen, straight = duels.values()
 say(f"""
-    With six factors **the projected autoencoder beats IPCA**, by {100 * six.difference:.1f} points.
-    With sixteen it leads by {100 * sixteen.difference:.1f}, but less steadily, and that could be
-    luck. Its settings too were chosen before April 2011.
+    Here **the projected autoencoder beats IPCA**, by {100 * six.difference:.1f} points with six
+    factors and by {100 * sixteen.difference:.1f} with sixteen. That is small beside what the
+    characteristics gave.
 
     Is that the worth of bending? The network also *trains* differently: it weighs calm and wild
     dates alike, and judges each stock by factors made without it. Take away its hidden layer, so
@@ -1022,7 +1022,7 @@ say(f"""
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 with claim("the projected autoencoder beats IPCA"):
-    assert six.winner == 1 and sixteen.winner == 0 < sixteen.difference
+    assert six.winner == sixteen.winner == 1
     assert more_factors.first - at_six.second > 2 * sixteen.difference
 with claim("The gain comes from the training, and not from bending"):
     assert straight.winner == 1 and bending.winner < 1
