@@ -273,8 +273,8 @@ quiz("truth-invisible-loadings")
 #
 # A replication should follow the original's method, so the oracles are trained as the paper's
 # networks were: by Adam, from a random start, with batch normalisation and an L1 penalty. The paper
-# does not report the penalty's strength. We set it, on other markets than these, to bring our
-# scores near theirs. So agreement will show that their figures *can* arise in this way, and no more.
+# reports neither the penalty's strength nor how long it trained. We set both, on other markets than
+# these, to bring our scores near theirs. So agreement will show that their figures *can* arise in this way, and no more.
 #
 # The results below are recorded, because they take many minutes. `latentbook record montecarlo`
 # makes them all again, and this command runs CA1 and its oracle:
@@ -385,18 +385,20 @@ say(f"""
 
     **Have we built the same networks?** Not if they read managed portfolios. In the nonlinear
     design those allow about {shares[[0, 2]].sum():.0%}, and the paper reports 31.8%. No
-    training can pass a ceiling, so we turn to CA1's oracle. It lands within two points of the
-    paper's in both designs, once below and once above. That is close, but with 100 markets it is
-    more than chance: our network is a near relative of theirs, and no twin. The oracle also
-    explains a puzzle. The paper's linear CA0 is seven points under its IPCA, though chapter 9
-    showed that on managed portfolios the two are almost one model. Our CA0 oracle falls
-    behind too, since it must pick three series out of 50 from 60 months, and its score has no
-    $K/N$ bias.
+    training can pass a ceiling, so we turn to the oracles. CA1's lands within a point of the
+    paper's in both designs. In the linear design, CA1 and CA2 both agree with it up to chance. In
+    the nonlinear design ours score higher, CA2 by {excess("nonlinear", "ca2_fed")[0]:.1f} points,
+    which is more than chance. Our networks are near relatives of theirs, and no twins.
 
-    In the nonlinear design the other depths agree less well. The paper's CA3 collapses to 14.6%,
-    while ours keeps {nonlinear.total_r2["ca3_fed"]:.1%}. A deeper network has room to draw
-    any curve that CA1 can, so where it scores less, the cause is training on little data. Such a
-    score belongs to the training as much as to the model, and is the hardest kind to reproduce.
+    The other depths agree less well. The paper's nonlinear CA3 collapses to 14.6%, while ours keeps
+    {nonlinear.total_r2["ca3_fed"]:.1%}. A deeper network has room to draw any curve that CA1 can, so
+    where it scores less, the cause is training on little data. Such a score belongs to the training
+    as much as to the model, and is the hardest kind to reproduce.
+
+    CA0 gives one more clue. In the linear design the paper's is seven points under its IPCA, though
+    chapter 9 showed that on managed portfolios the two are almost one model. Our CA0 oracle falls
+    behind too, if only by {100 * (linear.gap["ipca"] - linear.gap["ca0_fed"]):.0f} points, for its
+    score has no $K/N$ bias.
 
     We infer that the paper's networks were oracles, though we cannot confirm it. If so, **its
     figures rely on an input that no real market supplies.**
@@ -407,13 +409,18 @@ with claim("Have we built the same markets?"):
     assert all(abs(excess(design, "ipca")[1]) < 2 for design in lib.TABLE_SIX)
 with claim("Not if they read managed portfolios"):
     assert nonlinear.total_r2[networks].max() < 0.26 < nonlinear.total_r2["ca1_fed"]
-with claim("It lands within two points of the paper's in both designs"):
-    points, errors = np.transpose([excess(design, "ca1_fed") for design in lib.TABLE_SIX])
-    assert (abs(points) < 2).all() and points.prod() < 0 and (abs(errors) > 2).all()
-with claim("Our CA0 oracle falls behind too"):
-    assert linear.total_r2["ca0_fed"] < linear.total_r2["ipca"] - 0.05
-with claim("the other depths agree less well"):
+with claim("PCA is within"):
+    assert pca_gap < 1
+with claim("lands within a point of the paper's in both designs"):
+    assert all(abs(excess(design, "ca1_fed")[0]) < 1 for design in lib.TABLE_SIX)
+with claim("CA1 and CA2 both agree with it up to chance"):
+    assert all(abs(excess("linear", model)[1]) < 2 for model in ("ca1_fed", "ca2_fed"))
+with claim("In the nonlinear design ours score higher"):
+    assert excess("nonlinear", "ca1_fed")[0] > 0 and excess("nonlinear", "ca2_fed")[1] > 2
+with claim("The other depths agree less well"):
     assert excess("nonlinear", "ca3_fed")[0] > 10
+with claim("Our CA0 oracle falls behind too"):
+    assert 0.015 < linear.gap["ipca"] - linear.gap["ca0_fed"] < 0.025
 
 # %% jupyter={"source_hidden": true} tags=["remove-input"]
 quiz("truth-standard-error")
