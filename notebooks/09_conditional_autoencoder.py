@@ -487,8 +487,8 @@ source(lib.models.cae.ConditionalNetwork.errors)
 # So it starts on one, and must earn any other.
 # -->
 #
-# A hidden unit bends the loading along one direction in the space of characteristics. With five of
-# them, any direction is near a useful one. With the paper's 94, a random direction means nothing,
+# A hidden unit bends the loading along one direction in the space of characteristics. With only
+# five inputs, any direction is near a useful one. With the paper's 94, a random direction means nothing,
 # and its 94 weights are 94 chances to fit noise. Yet the bends that we expect involve one
 # characteristic, or two: the smallest firms behave differently, or momentum matters more among
 # volatile stocks.
@@ -496,8 +496,8 @@ source(lib.models.cae.ConditionalNetwork.errors)
 # So the library starts each unit on a single characteristic, and charges it for reading others.
 # The charge, set by `focus`, is the ratio of the L1 to the L2 norm of the unit's weights. That is 1
 # for a unit that reads one characteristic, and $\sqrt{P}$ for one that reads all $P$ equally. Unlike
-# an L1 term, it cannot be dodged by shrinking these weights and growing the next layer's. It falls
-# with the root of the number of rows, so enough data can buy any mixture.
+# an L1 term, it cannot be dodged by shrinking these weights and growing the next layer's. We divide
+# it by the root of the number of rows, so enough data can buy any mixture.
 #
 # ### How long, and how much penalty?
 #
@@ -509,7 +509,8 @@ source(lib.models.cae.ConditionalNetwork.errors)
 # No fixed answer suits every market. Where three characteristics in fifty matter, a strong penalty
 # and a short run are best. Where all fifty do, that same penalty throws the signal away. So the
 # validation dates decide. The library trains in **rounds**, each with a sixth of the last one's
-# `l1` and `sparsity`. The first takes 100 steps, or up to 200 on a large panel, and the next double.
+# `l1` and `sparsity`. The first takes 100 steps, or up to 200 on a large panel, and the second twice
+# as many.
 # After that, the more a round gains, the longer is the next. Training stops at the first round that
 # gains less than `tolerance` in $R^2$, or after about ten passes over the rows. If the very first
 # easing does not pay on a small panel, it turns about and strengthens the penalties instead. Each
