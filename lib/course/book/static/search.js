@@ -60,7 +60,10 @@ function rank(wanted) {
     return words * phrase * chapter * (isAll(section.inHeading) ? 2.5 : 1) + (defines ? 1e6 : 0);
   }
   const found = sections.filter((section) => wanted.every((roots) => holds(section, roots)) || section.terms.some(isAll));
-  return found.map((section) => [score(section), section]).sort((a, b) => b[0] - a[0]).map(([, section]) => section);
+  // A glossary entry is only a summary, so the section that it summarises goes just before it.
+  const terms = found.filter((section) => section.defined_in);
+  const standing = (section) => Math.max(score(section), ...terms.filter((term) => term.defined_in === section.address).map((term) => score(term) + 1e-6));
+  return found.map((section) => [standing(section), section]).sort((a, b) => b[0] - a[0]).map(([, section]) => section);
 }
 
 function element(tag, className, ...children) {
